@@ -1,0 +1,1 @@
+"""Name the modulation of radio signals. This library never imports GNU Radio."""

@@ -1,0 +1,35 @@
+"""What the detector knows of one emission, before anything names it."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+State = Literal["start", "update", "end"]
+
+
+@dataclass(frozen=True)
+class Baseband:
+    """An unbroken stretch of one emission: centred, cut free of its neighbours, decimated."""
+
+    samples: NDArray[np.complex64]  # [n], on the input's scale, with any context at both ends
+    sample_rate_hz: float
+    sample_start: int  # input sample that samples[0] stands for
+    active: slice  # the part of `samples` that lies within the emission
+
+
+@dataclass(frozen=True)
+class Emission:
+    """A box in time and frequency, with what was measured inside it."""
+
+    id: int
+    state: State
+    sample_start: int  # counted in input samples since the last reset
+    sample_count: int
+    offset_hz: float  # from the input's centre; positive is above it
+    bandwidth_hz: float
+    power_dbfs: float  # 0 dBFS is a complex tone of magnitude 1
+    snr_db: float | None  # signal power over the noise power within `bandwidth_hz`
+    symbol_rate_hz: float | None
+    stretches: tuple[Baseband, ...]  # in time order; bounded however long the emission lasts
