@@ -1,0 +1,13 @@
+"""What a receiver was set to while it took some samples."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+
+@dataclass(frozen=True)
+class Tuning:
+    """Holds from one sample onwards, until the next retune."""
+
+    sample_rate_hz: float
+    centre_hz: float | None = None
+    utc: datetime | None = None  # of that first sample; aware of its time zone
