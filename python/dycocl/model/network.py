@@ -1,0 +1,42 @@
+"""The whole DyCo-CL classifier."""
+
+import torch
+from torch import Tensor, nn
+
+from dycocl.model.backbone import Backbone
+from dycocl.model.config import NetworkConfig
+from dycocl.model.fusion import PriorEncoder, TokenFusion
+from dycocl.model.layers import perceptron
+from dycocl.model.priors import physical_priors, unit_power
+
+HEADS = 3
+
+
+class Network(nn.Module):
+    """Complex frames [B, L], at any gain, to each head's logits [B, 3, classes]."""
+
+    def __init__(self, config: NetworkConfig, class_count: int) -> None:
+        super().__init__()
+        self.config = config
+        self.backbone = Backbone(config)
+        self.prior_encoder = PriorEncoder(config)
+        self.fusion = TokenFusion(config, self.prior_encoder.width, self.backbone.feature_width)
+        self.dropout = nn.Dropout(config.dropout)
+        self.heads = nn.ModuleList(
+            perceptron(config, config.fusion_width, config.head_width, class_count)
+            for _ in range(HEADS)
+        )
+
+    def embed(self, frames: Tensor) -> Tensor:
+        """The fused feature [B, fusion_width] that the heads read."""
+        frames = unit_power(frames)
+        return self.fusion(self.prior_encoder(physical_priors(frames)), self.backbone(frames))
+
+    def forward(self, frames: Tensor) -> Tensor:
+        fused = self.embed(frames)
+        return torch.stack([head(self.dropout(fused)) for head in self.heads], dim=1)
+
+
+def sharpened_log_probabilities(logits: Tensor) -> Tensor:
+    """Heads' logits [B, K, C] to the log of their normalised squared softmaxes, [B, C] (Eq. 16)."""
+    return (2 * logits.log_softmax(-1)).logsumexp(1).log_softmax(-1)

@@ -1,0 +1,1 @@
+"""Labelled frames as untidy as the air, made in batches on whichever device trains."""

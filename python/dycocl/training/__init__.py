@@ -1,0 +1,1 @@
+"""Making weights: DyCo pre-training, fine-tuning with Fuzzy Regularization, calibration."""

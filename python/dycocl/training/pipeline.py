@@ -1,0 +1,82 @@
+"""From a recipe to a calibrated model."""
+
+import itertools
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import torch
+from torch import Tensor
+
+from dycocl.model.file import Description, Model
+from dycocl.model.network import Network, sharpened_log_probabilities
+from dycocl.simulation.simulator import CLASSES, Simulator
+from dycocl.training.calibration import calibrate, calibration_error
+from dycocl.training.checkpoint import Checkpoint
+from dycocl.training.data import SimulatedBatches, derive_seed
+from dycocl.training.finetuning import FuzzyClassification
+from dycocl.training.loop import Step, fit
+from dycocl.training.pretraining import DynamicConsistency
+from dycocl.training.recipe import Recipe
+
+HELD_OUT_BATCH = 100
+
+
+def train(
+    recipe: Recipe,
+    checkpoint_path: Path,
+    device: torch.device,
+    report: Callable[[str, Step], None] = lambda stage, step: None,
+) -> Model:
+    """Pre-train, fine-tune and calibrate, resuming from the checkpoint where there is one."""
+    checkpoint = Checkpoint(checkpoint_path, recipe)
+    saved = checkpoint.load()
+    torch.manual_seed(recipe.seed)
+    network = Network(recipe.network, len(CLASSES))
+    simulator = Simulator(recipe.frame_length, recipe.snr_db)
+    stages = (
+        ("pre-training", DynamicConsistency(network.backbone, recipe.pretraining)),
+        ("fine-tuning", FuzzyClassification(network, recipe.finetuning)),
+    )
+    for number, (name, objective) in enumerate(stages):
+        if saved and saved["stage"] > number:
+            continue
+        settings = objective.settings
+        seed = derive_seed(recipe.seed, number)
+        fit(
+            objective,
+            settings,
+            SimulatedBatches(simulator, settings.batch_size, seed, device),
+            resume=saved if saved and saved["stage"] == number else None,
+            save=partial(checkpoint.save, stage=number),
+            report=partial(report, name),
+        )
+
+    network.eval()
+    seed = derive_seed(recipe.seed, len(stages))
+    held_out = SimulatedBatches(simulator, HELD_OUT_BATCH, seed, device)
+    scores, labels = _score(network, held_out, 2 * recipe.calibration_frames)
+    half = len(labels) // 2
+    calibration = calibrate(scores[:half], labels[:half])
+    probabilities, labels = (scores[half:] / calibration.temperature).softmax(-1), labels[half:]
+    description = Description(
+        network=recipe.network,
+        classes=CLASSES,
+        calibration=calibration,
+        recipe=recipe.model_dump(mode="json"),
+        validation={
+            "accuracy": round((probabilities.argmax(-1) == labels).float().mean().item(), 4),
+            "calibration_error": round(calibration_error(probabilities, labels), 4),
+        },
+    )
+    return Model(description, network.cpu())
+
+
+@torch.no_grad()
+def _score(network: Network, data: SimulatedBatches, count: int) -> tuple[Tensor, Tensor]:
+    """Sharpened log-probabilities [count, C] and true labels [count], on the CPU."""
+    scores, labels = [], []
+    for batch in itertools.islice(data.starting_at(0), count // data.batch_size):
+        scores.append(sharpened_log_probabilities(network(batch.frames)))
+        labels.append(batch.labels)
+    return torch.cat(scores).cpu(), torch.cat(labels).cpu()

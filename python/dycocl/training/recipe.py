@@ -1,0 +1,93 @@
+"""The YAML recipe that says how a model is made. The defaults are the papers' settings."""
+
+from collections.abc import Hashable
+from pathlib import Path
+from typing import Any, Literal
+
+import yaml
+from pydantic import (
+    Field,
+    NonNegativeFloat,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    ValidationError,
+    model_validator,
+)
+
+from dycocl.errors import RecipeError
+from dycocl.model.config import SIZES, NetworkConfig
+from dycocl.settings import Settings, explain
+
+
+class Stage(Settings):
+    steps: NonNegativeInt
+    batch_size: int = Field(256, ge=2)
+    optimiser: Literal["adamw", "muon"] = "adamw"
+    learning_rate: PositiveFloat = 1e-3
+    weight_decay: NonNegativeFloat = 0.01
+    warm_up: float = Field(0.1, ge=0, lt=1)  # share of the steps
+
+
+class Pretraining(Stage):
+    learning_rate: PositiveFloat = 3e-4
+    weight_decay: NonNegativeFloat = 0.05
+    temperature: PositiveFloat = 0.2
+    key_momentum: float = Field(0.99, ge=0, le=1)  # at the start; it rises to 1
+    consistency_weight: NonNegativeFloat = 0.6
+    radius: PositiveFloat = 0.0265  # over the frame's norm: the paper's 0.3 at 128 samples
+    power_iterations: PositiveInt = 1
+    projector_width: PositiveInt = 512
+    projection_width: PositiveInt = 128
+
+
+class Finetuning(Stage):
+    backbone_rate_ratio: NonNegativeFloat = 0.1
+    augment: bool = True
+    fuzzy_form: Literal["plain", "adaptive"] = "plain"
+    fuzzy_top_k: int = Field(3, ge=2)
+    fuzzy_share: NonNegativeFloat = 0.01  # of the cross-entropy, on the first batch
+
+
+class Recipe(Settings):
+    size: Literal["paper", "compact"]
+    frame_length: PositiveInt
+    seed: NonNegativeInt = 0
+    snr_db: tuple[float, float] = (2.0, 36.0)
+    pretraining: Pretraining
+    finetuning: Finetuning
+    calibration_frames: int = Field(50_000, ge=100)
+
+    @property
+    def network(self) -> NetworkConfig:
+        return SIZES[self.size](self.frame_length)
+
+    @model_validator(mode="after")
+    def _check(self) -> "Recipe":
+        if self.snr_db[0] > self.snr_db[1]:
+            raise ValueError("snr_db must be [lowest, highest]")
+        _ = self.network  # refuses a frame length that the size cannot divide
+        return self
+
+
+class _UniqueKeyLoader(yaml.SafeLoader):
+    """PyYAML would let a repeated key silently replace the first."""
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Hashable, Any]:
+        keys = [key.value for key, _ in node.value]
+        for position, key in enumerate(keys):
+            if key in keys[:position]:
+                raise yaml.YAMLError(f"the key {key} is given twice")
+        return super().construct_mapping(node, deep)
+
+
+def load_recipe(path: Path) -> Recipe:
+    try:
+        with path.open("rb") as file:
+            return Recipe.model_validate(yaml.load(file, _UniqueKeyLoader))
+    except OSError as error:
+        raise RecipeError(f"{path}: {error.strerror}") from error
+    except yaml.YAMLError as error:
+        raise RecipeError(f"{path}: not valid YAML: {' '.join(str(error).split())}") from error
+    except ValidationError as error:
+        raise RecipeError(f"{path}: {explain(error)}") from error
