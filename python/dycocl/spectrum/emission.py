@@ -21,7 +21,10 @@ class Baseband:
 
 @dataclass(frozen=True)
 class Emission:
-    """A box in time and frequency, with what was measured inside it."""
+    """A box in time and frequency, with what was measured inside it.
+
+    A keyed signal's power and SNR are those of its pulses, without the pauses between them.
+    """
 
     id: int
     state: State
@@ -33,3 +36,10 @@ class Emission:
     snr_db: float | None  # signal power over the noise power within `bandwidth_hz`
     symbol_rate_hz: float | None
     stretches: tuple[Baseband, ...]  # in time order; bounded however long the emission lasts
+    # A steady, wide rise of the floor: a signal, or only the noise in the receiver's passband.
+    plateau: bool = False
+    # A plateau that other emissions stand on. Its stretches hold them too, so only a test that
+    # they cannot pass, such as for a cyclic prefix, should name it.
+    backdrop: bool = False
+    # Live only: ids that had a "start", proved to be parts of this emission, and get no "end".
+    replaces: tuple[int, ...] = ()

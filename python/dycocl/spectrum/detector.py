@@ -1,0 +1,71 @@
+"""The streaming detector: samples in, emissions out."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dycocl.errors import CaptureError
+from dycocl.spectrum.emission import Emission
+from dycocl.spectrum.spectrogram import BLOCK_ROWS, CELL_ROWS, transform_size
+from dycocl.spectrum.survey import Survey
+
+_LOOKAHEAD_ROWS = 4 * CELL_ROWS  # held back, so that the last block is never too short to judge
+_GREATEST_SAMPLE = 1e15  # the square of anything much greater overflows
+
+
+class Detector:
+    """Finds every emission in a stream of complex samples.
+
+    The results depend neither on how the stream is cut into pieces nor on its gain. Each emission
+    is returned once, as "end". With `live`, one that lasts is also returned as "start" and "update".
+    """
+
+    def __init__(self, sample_rate_hz: float, live: bool = False) -> None:
+        if not 0 < sample_rate_hz < np.inf:
+            raise CaptureError(f"the sample rate must be positive, not {sample_rate_hz}")
+        self.sample_rate_hz = sample_rate_hz
+        self.live = live
+        self._hop = transform_size(sample_rate_hz) // 2
+        self.reset()
+
+    def reset(self) -> None:
+        """Forget the stream. Samples and ids count from 0 again."""
+        self._survey: Survey | None = None
+        self._pending = np.zeros((1 + BLOCK_ROWS + _LOOKAHEAD_ROWS) * self._hop, np.complex64)
+        self._filled = self._hop  # the first row begins one hop before the stream
+
+    def process(self, samples: NDArray[np.complex64]) -> list[Emission]:
+        """Take the next [n] samples. NaN and Inf count as zeros."""
+        emissions = []
+        block = BLOCK_ROWS * self._hop
+        while len(samples):
+            count = min(len(samples), len(self._pending) - self._filled)
+            self._pending[self._filled : self._filled + count] = samples[:count]
+            self._filled += count
+            samples = samples[count:]
+            if self._filled == len(self._pending):
+                self._survey = self._survey or Survey(self.sample_rate_hz, 2 * self._hop, self.live)
+                emissions += self._survey.step(_finite(self._pending[: block + self._hop]))
+                self._filled -= block
+                self._pending[: self._filled] = self._pending[block:]
+        return emissions
+
+    def flush(self) -> list[Emission]:
+        """End the stream and every emission that is still open, then reset."""
+        samples, survey = _finite(self._pending[: self._filled]), self._survey
+        self.reset()
+        if survey is None:
+            count = len(samples) - self._hop
+            size = transform_size(self.sample_rate_hz, count)
+            if count < size * CELL_ROWS:
+                return []
+            samples = samples[self._hop - size // 2 :]
+            survey = Survey(self.sample_rate_hz, size, self.live)
+        return survey.step(samples, last=True)
+
+
+def _finite(samples: NDArray[np.complex64]) -> NDArray[np.complex64]:
+    parts = samples.view(np.float32)
+    if parts.min() > -_GREATEST_SAMPLE and parts.max() < _GREATEST_SAMPLE:
+        return samples
+    good = (np.abs(samples.real) < _GREATEST_SAMPLE) & (np.abs(samples.imag) < _GREATEST_SAMPLE)
+    return np.where(good, samples, np.complex64(0))

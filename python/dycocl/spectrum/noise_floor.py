@@ -1,0 +1,120 @@
+"""The noise floor, seen both ways: what each band falls to in time, and what lies between signals.
+
+Neither view is enough. A signal that never stops has no quiet moment, and a burst that fills the
+band has no quiet neighbourhood.
+"""
+
+from collections import deque
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.ndimage import maximum_filter1d, minimum_filter1d, uniform_filter1d
+
+from dycocl.spectrum.spectrogram import CELL_ROWS, CORRELATED_BINS, pool_bins, pool_cells
+
+_MOST_BANDS = 256
+_LEAST_BAND_BINS = 2
+_SLICE_CELLS = 4
+_MEMORY_BLOCKS = 16
+_DYNAMIC_RANGE = 1e-9  # the floor is at least this share of the strongest band
+_SILENCE = 1e-12  # a cell whose typical band holds less than this share of it has no noise at all
+_QUIET_SHARE = 0.1  # this share of the bands is taken to be free of signals at any moment
+_QUIET_SIGMAS = 2.5
+_SHELF_WIDTHS = np.arange(0.3, 1.05, 0.1)  # shares of the band
+_SHELF_DROP = 1.4  # a shelf falls by less than this from one width to the next
+_PLATEAU_RISE = 4.0
+
+
+@dataclass(frozen=True)
+class Floor:
+    density: NDArray[np.float32]  # [bins]: noise power in each bin, plateau included
+    gain: NDArray[np.float32]  # [cells]: at least 1; above it while the whole floor has stepped up
+    base: float  # noise power in a bin beside the plateau
+    plateau: slice | None  # bins where the floor is so far above `base` that it may be a signal
+
+
+class NoiseFloor:
+    def __init__(self) -> None:
+        self._quiet: deque[NDArray[np.float32]] = deque(maxlen=_MEMORY_BLOCKS)
+
+    def update(self, power: NDArray[np.float32]) -> Floor:
+        """The floor under the next block, [cells, bins]."""
+        size = power.shape[1]
+        band_bins = max(size // _MOST_BANDS, _LEAST_BAND_BINS)
+        bands = pool_bins(power, band_bins)
+        least = max(bands.max() * _DYNAMIC_RANGE, np.finfo(np.float32).tiny)
+        audible = np.median(bands, axis=1) > _SILENCE * bands.sum(axis=1)
+        bands = np.maximum(bands, least)
+        # The cells next to digital silence are partly silent too.
+        trusted = minimum_filter1d(audible, 3)
+        spread = (CORRELATED_BINS / (band_bins * CELL_ROWS * _SLICE_CELLS)) ** 0.5
+        if trusted.any():
+            quiet = self._remember(_quiet_level(pool_cells(bands[trusted], _SLICE_CELLS), spread))
+        else:
+            quiet = bands.mean(axis=0)
+        level = np.maximum(_under_signals(quiet), least)
+
+        centres = (np.arange(len(level)) + 0.5) * band_bins - 0.5
+        # On a steep filter skirt, err towards the higher neighbour.
+        density = np.interp(np.arange(size), centres, maximum_filter1d(level, 3))
+        return Floor(density.astype(np.float32), _gain(bands / level), *_plateau(level, band_bins))
+
+    def _remember(self, quiet: NDArray[np.float32]) -> NDArray[np.float32]:
+        """Each band's quiet level over recent blocks, raised at once if the whole floor rose."""
+        self._quiet.append(quiet)
+        past = np.array(self._quiet)
+        past *= np.maximum(_low_quantile(quiet / past), 1)[:, None]
+        return _quiet_level(past, spread=0.1)
+
+
+def _low_quantile(values: NDArray[np.float32]) -> NDArray[np.float32]:
+    rank = int(_QUIET_SHARE * values.shape[1])
+    return np.partition(values, rank, axis=1)[:, rank]
+
+
+def _quiet_level(levels: NDArray[np.float32], spread: float) -> NDArray[np.float32]:
+    """[times, bands] -> [bands]: the mean of the levels within noise of each band's lowest."""
+    quiet = levels <= levels.min(axis=0) * np.exp(2 * _QUIET_SIGMAS * spread)
+    return (levels * quiet).sum(axis=0) / quiet.sum(axis=0, dtype=np.float32)
+
+
+def _under_signals(spectrum: NDArray[np.float32]) -> NDArray[np.float32]:
+    """The spectrum with its signals cut away: an opening, which keeps slopes and filter skirts.
+
+    The opening is widened until it rests on a shelf, or it would only slice the top off a wide,
+    rounded signal.
+    """
+    # A notch, such as an OFDM signal's empty centre, is no glimpse of the floor.
+    closed = minimum_filter1d(maximum_filter1d(spectrum, 3), 3)
+    widths = [int(share * len(spectrum)) | 1 for share in _SHELF_WIDTHS]
+    width, eroded = widths[0], _erode(closed, widths[0])
+    for wider in widths[1:]:
+        lower = _erode(closed, wider)
+        if eroded.max() < _SHELF_DROP * lower.max():
+            break
+        width, eroded = wider, lower
+    opened = maximum_filter1d(eroded, width)
+    # An opening follows the dips of the noise. The bands that lie near it tell by how much.
+    rise = spectrum / opened
+    return opened * np.median(rise[rise <= max(2, rise.min())])
+
+
+def _erode(spectrum: NDArray[np.float32], width: int) -> NDArray[np.float32]:
+    return minimum_filter1d(spectrum, width, mode="nearest")
+
+
+def _gain(ratio: NDArray[np.float32]) -> NDArray[np.float32]:
+    """[cells, bands] over the floor -> [cells]: how far even the quietest bands stay above it."""
+    smooth = uniform_filter1d(ratio, max(ratio.shape[1] // 32, 1), axis=1)
+    span = 2 * _SLICE_CELLS - 1  # anything shorter is a burst that fills the band
+    return np.maximum(maximum_filter1d(minimum_filter1d(_low_quantile(smooth), span), span), 1)
+
+
+def _plateau(level: NDArray[np.float32], band_bins: int) -> tuple[float, slice | None]:
+    top = int(level.argmax())
+    base = float(max(level[: top + 1].min(), level[top:].min()))
+    if level[top] < _PLATEAU_RISE * base:
+        return base, None
+    raised = np.flatnonzero(level > 2 * base)
+    return base, slice(raised[0] * band_bins, (raised[-1] + 1) * band_bins)

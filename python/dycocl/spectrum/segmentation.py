@@ -1,0 +1,137 @@
+"""Cutting one block of the spectrogram into boxes.
+
+Cells that stand out at any scale are kept. Their spectrum is cut at its valleys, and each band is
+then cut at its pauses.
+"""
+
+from dataclasses import dataclass
+from functools import cache
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import gammainccinv
+
+from dycocl.spectrum.bands import Band, occupied_band, runs
+from dycocl.spectrum.noise_floor import Floor
+from dycocl.spectrum.spectrogram import (
+    BLOCK_CELLS,
+    CELL_ROWS,
+    CORRELATED_BINS,
+    Block,
+    pool_bins,
+    pool_cells,
+)
+
+_FALSE_ALARM = 1e-10  # the chance that noise lifts one tile over its threshold
+_FLOOR_MARGIN = 1.25  # for the error of the floor itself
+_LEAST_RATIO = 1.8  # a real floor ripples, however long it is averaged
+_CLIP = 10.0  # so that a strong cell does not light the larger tiles around it
+_TILE_BINS = (1, 8, 64)
+_TILE_CELLS = (1, 4, BLOCK_CELLS)
+_VALLEY = 3.0  # how far below the peaks on both sides a spectrum must fall to be cut
+_TOGETHER = 0.9  # the correlation in time above which touching bands are one
+_ON_SHARE = 0.03  # of a band's typical power, below which it is off
+_PAUSE_CELLS = 3
+
+
+@dataclass(frozen=True)
+class Box:
+    start: int  # cells since the stream began
+    stop: int
+    first_bin: int
+    energy: NDArray[np.float64]  # [bins from first_bin]: power above the floor, summed over cells
+    band: Band
+    power: float  # while it is on
+
+
+def find_boxes(block: Block, floor: Floor) -> list[Box]:
+    ratio = block.power * (1 / floor.density) * (1 / floor.gain)[:, None]
+    outstanding = _outstanding(ratio)
+    if not outstanding.any():
+        return []
+    kept = ratio * outstanding
+    excess = (kept - outstanding) * floor.density
+    excess *= floor.gain[:, None]
+    boxes = []
+    for low, high in _bands(kept):
+        boxes += _split_in_time(excess[:, low:high], floor.density[low:high], block.first_cell, low)
+    return boxes
+
+
+@cache
+def _threshold(cells: int, bins: int) -> float:
+    values = cells * CELL_ROWS * max(bins / CORRELATED_BINS, 1)
+    return max(_FLOOR_MARGIN * gammainccinv(values, _FALSE_ALARM) / values, _LEAST_RATIO)
+
+
+def _outstanding(ratio: NDArray[np.float32]) -> NDArray[np.bool_]:
+    """The cells of every tile, of any size, whose mean power noise cannot explain."""
+    count, size = ratio.shape
+    found = ratio > _threshold(1, 1)
+    grid, pooled_bins = np.minimum(ratio, np.float32(_CLIP)), 1
+    for bins in _TILE_BINS:
+        if bins > max(size // 8, 1):
+            break
+        grid, pooled_bins = pool_bins(grid, bins // pooled_bins), bins
+        tiles = grid > _threshold(1, bins)
+        for cells in _TILE_CELLS[1:]:
+            loud = pool_cells(grid, cells) > _threshold(min(cells, count), bins)
+            tiles |= loud.repeat(cells, axis=0)[:count]
+        found |= tiles.repeat(bins, axis=1) if bins > 1 else tiles
+    return found
+
+
+def _bands(kept: NDArray[np.float32]) -> list[tuple[int, int]]:
+    """Ranges of bins, each with one peak or with several that come and go together."""
+    spectrum = kept.sum(axis=0)
+    bands = []
+    for low, high in runs(spectrum > 0):
+        edges = [0, *valleys(spectrum[low:high]), high - low]
+        if len(edges) > 2:
+            amplitude = np.sqrt(np.add.reduceat(kept[:, low:high], edges[:-1], axis=1))
+            amplitude -= amplitude.mean(axis=0)
+            norm = np.linalg.norm(amplitude, axis=0)
+            agreement = (amplitude[:, 1:] * amplitude[:, :-1]).sum(axis=0)
+            apart = agreement <= _TOGETHER * norm[1:] * norm[:-1]
+            edges = [0, *np.array(edges[1:-1])[apart].tolist(), high - low]
+        bands += [(low + start, low + stop) for start, stop in pairwise(edges)]
+    return bands
+
+
+def valleys(spectrum: NDArray[np.floating]) -> list[int]:
+    """The lowest bin of every dip that has a clearly higher peak on both sides."""
+    found = []
+    peak, dip, dip_bin, falling = 0.0, 0.0, 0, False
+    for index, level in enumerate(spectrum.tolist()):
+        if not falling:
+            if level > peak:
+                peak = level
+            elif level * _VALLEY < peak:
+                dip, dip_bin, falling = level, index, True
+        elif level < dip:
+            dip, dip_bin = level, index
+        elif level > dip * _VALLEY:
+            found.append(dip_bin)
+            peak, falling = level, False
+    return found
+
+
+def _split_in_time(
+    excess: NDArray[np.float32], noise: NDArray[np.float32], first_cell: int, first_bin: int
+) -> list[Box]:
+    series = np.maximum(excess.sum(axis=1, dtype=np.float64), 0)
+    if not series.any():
+        return []
+    typical = series @ series / series.sum()
+    noise_spread = float(noise.mean()) * (len(noise) * CORRELATED_BINS / CELL_ROWS) ** 0.5
+    on = series > max(_ON_SHARE * typical, min(5 * noise_spread, typical / 2))
+    boxes = []
+    for start, stop in runs(on, _PAUSE_CELLS):
+        energy = np.maximum(excess[start:stop].sum(axis=0, dtype=np.float64), 0)
+        if energy.any():
+            part = series[start:stop]
+            band = occupied_band(energy, first_bin)
+            power = float(part @ part / part.sum())
+            boxes.append(Box(first_cell + start, first_cell + stop, first_bin, energy, band, power))
+    return boxes
