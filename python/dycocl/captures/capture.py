@@ -13,6 +13,7 @@ from dycocl.errors import CaptureError
 from dycocl.tuning import Tuning
 
 PIECE_SAMPLES = 1 << 18
+LIVE_PIECE_S = 0.02  # short beside the delay that a person notices, long beside a call's overhead
 
 
 class Piece(NamedTuple):
