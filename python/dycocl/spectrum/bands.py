@@ -6,7 +6,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 _OUTSIDE_SHARE = 0.005  # of the power, on each side
-_SPLATTER = 0.003  # of the density within the band, below which power is not the signal's own
+_BODY_SHARE = 0.15  # of the power, on each side of a signal's body
+_LINE_BINS = 2  # a bare tone reaches this far on each side of its bin
+_LEAST_SIDEBANDS = 0.002  # of the line's power; less may be its leakage
+_MOST_LINE = 10  # a line counts for at most this many times its sidebands
+_LEAST_REACH = 4  # bins
+_FILLED = 0.65
+_GROWTH = 1.4
 
 
 class Band(NamedTuple):
@@ -36,13 +42,58 @@ class Band(NamedTuple):
         return self.overlap(other) / (max(self.high, other.high) - min(self.low, other.low))
 
 
-def occupied_band(spectrum: NDArray[np.float64], first_bin: int = 0) -> Band:
-    """The band that holds 99% of a spectrum, which is nowhere negative and not all zero."""
+def central_band(spectrum: NDArray[np.float64], outside: float, first_bin: int = 0) -> Band:
+    """The band that leaves a share of the power `outside` on each side.
+
+    The spectrum is nowhere negative, and not all zero.
+    """
     below = spectrum.cumsum()
-    shares = below[-1] * np.array([_OUTSIDE_SHARE, 1 - _OUTSIDE_SHARE])
-    bins = below.searchsorted(shares)
-    low, high = (first_bin + bins + 1 - (below[bins] - shares) / spectrum[bins]).tolist()
-    return Band(low, high)
+    shares = (below[-1] * outside, below[-1] * (1 - outside))
+    low, high = below.searchsorted(shares).tolist()
+    return Band(
+        first_bin + low + 1 - float((below[low] - shares[0]) / spectrum[low]),
+        first_bin + high + 1 - float((below[high] - shares[1]) / spectrum[high]),
+    )
+
+
+def occupied_band(spectrum: NDArray[np.float64], first_bin: int = 0) -> Band:
+    """The band that holds 99% of a signal's own power.
+
+    An overloaded receiver turns a tenth of the power into harmonics and splatter, so 99% of it all
+    would be the whole band. Instead a window grows from the signal's body for as long as the
+    signal fills it, and the level at the window's rim is taken off as splatter.
+    """
+    body = central_band(spectrum, _BODY_SHARE)
+    reach = max(body.width, _LEAST_REACH)
+    peak = int(spectrum.argmax())
+    line = slice(max(peak - _LINE_BINS, 0), peak + _LINE_BINS + 1)
+    if spectrum[line].sum() > spectrum.sum() / 2:
+        sidebands = _sidebands(spectrum, peak)
+        share = 2 * sidebands.sum() / spectrum[line].sum()
+        if share > _LEAST_SIDEBANDS:
+            reach = max(reach, 3 * central_band(sidebands, 0.5).low)
+            spectrum = spectrum.copy()
+            spectrum[line] *= min(share * _MOST_LINE, 1)
+    while True:
+        low = max(int(body.low - reach), 0)
+        high = min(int(body.high + reach) + 1, len(spectrum))
+        rim = int(reach / 3)
+        beside = spectrum[max(low - rim, 0) : low].sum() + spectrum[high : high + rim].sum()
+        own = np.maximum(spectrum[low:high] - beside / (2 * rim), 0)
+        band = central_band(own if own.any() else spectrum[low:high], _OUTSIDE_SHARE, low)
+        if band.width < _FILLED * (body.width + 2 * reach):
+            return Band(first_bin + band.low, first_bin + band.high)
+        reach *= _GROWTH
+
+
+def _sidebands(spectrum: NDArray[np.float64], line: int) -> NDArray[np.float64]:
+    """By distance from a line: the power that both sides of it have, as keying and AM give."""
+    count = min(line + 1, len(spectrum) - line)
+    both = np.minimum(spectrum[line::-1][:count], spectrum[line:][:count])
+    if count > len(spectrum) // 8 > 8:
+        both = np.maximum(both - both[count // 2 :].mean(), 0)
+    both[: _LINE_BINS + 1] = 0
+    return both
 
 
 def runs(on: NDArray[np.bool_], least_gap: int = 1) -> list[tuple[int, int]]:

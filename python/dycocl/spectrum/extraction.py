@@ -64,7 +64,7 @@ class Channel:
         first = self.centre_bin - half
         low, high = max(first, 0), min(first + self.size, spectrogram.size)
         spectra = np.zeros((stop - start, self.size), np.complex64)
-        spectra[:, low - first : high - first] = spectrogram.rows(start, stop, low, high)
+        spectra[:, low - first : high - first] = spectrogram.rows(start, stop, slice(low, high))
         spectra *= self.response * np.float32(1 / (spectrogram.gain * spectrogram.size))
         return fft.ifft(fft.ifftshift(spectra, axes=1), norm="forward", overwrite_x=True)
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.ndimage import maximum_filter1d, minimum_filter1d, uniform_filter1d
+from scipy.ndimage import maximum_filter1d, minimum_filter1d
 
 from dycocl.spectrum.spectrogram import CELL_ROWS, CORRELATED_BINS, pool_bins, pool_cells
 
@@ -19,7 +19,8 @@ _SLICE_CELLS = 4
 _MEMORY_BLOCKS = 16
 _DYNAMIC_RANGE = 1e-9  # the floor is at least this share of the strongest band
 _SILENCE = 1e-12  # a cell whose typical band holds less than this share of it has no noise at all
-_QUIET_SHARE = 0.1  # this share of the bands is taken to be free of signals at any moment
+_RISE_PARTS = 32
+_STOP_BAND = 1e-4  # of the passband: what shows in a deeper stop band has leaked there
 _QUIET_SIGMAS = 2.5
 _SHELF_WIDTHS = np.arange(0.3, 1.05, 0.1)  # shares of the band
 _SHELF_DROP = 1.4  # a shelf falls by less than this from one width to the next
@@ -53,24 +54,28 @@ class NoiseFloor:
             quiet = self._remember(_quiet_level(pool_cells(bands[trusted], _SLICE_CELLS), spread))
         else:
             quiet = bands.mean(axis=0)
-        level = np.maximum(_under_signals(quiet), least)
+        level = _under_signals(quiet)
+        gain = _gain(bands / level)
+        level = np.maximum(level, level.max() * _STOP_BAND)
 
         centres = (np.arange(len(level)) + 0.5) * band_bins - 0.5
         # On a steep filter skirt, err towards the higher neighbour.
         density = np.interp(np.arange(size), centres, maximum_filter1d(level, 3))
-        return Floor(density.astype(np.float32), _gain(bands / level), *_plateau(level, band_bins))
+        return Floor(density.astype(np.float32), gain, *_plateau(level, band_bins))
 
     def _remember(self, quiet: NDArray[np.float32]) -> NDArray[np.float32]:
         """Each band's quiet level over recent blocks, raised at once if the whole floor rose."""
         self._quiet.append(quiet)
         past = np.array(self._quiet)
-        past *= np.maximum(_low_quantile(quiet / past), 1)[:, None]
+        past *= np.maximum(_common_rise(quiet / past), 1)[:, None]
         return _quiet_level(past, spread=0.1)
 
 
-def _low_quantile(values: NDArray[np.float32]) -> NDArray[np.float32]:
-    rank = int(_QUIET_SHARE * values.shape[1])
-    return np.partition(values, rank, axis=1)[:, rank]
+def _common_rise(ratio: NDArray[np.float32]) -> NDArray[np.float32]:
+    """[times, bands] -> [times]: the factor that most bands share, or 1 if they do not agree."""
+    parts = np.sort(pool_bins(ratio, max(ratio.shape[1] // _RISE_PARTS, 1)), axis=1)
+    lowest, middle = parts[:, 1], parts[:, parts.shape[1] // 2]
+    return np.where(middle < 2 * lowest, middle, np.float32(1))
 
 
 def _quiet_level(levels: NDArray[np.float32], spread: float) -> NDArray[np.float32]:
@@ -106,9 +111,8 @@ def _erode(spectrum: NDArray[np.float32], width: int) -> NDArray[np.float32]:
 
 def _gain(ratio: NDArray[np.float32]) -> NDArray[np.float32]:
     """[cells, bands] over the floor -> [cells]: how far even the quietest bands stay above it."""
-    smooth = uniform_filter1d(ratio, max(ratio.shape[1] // 32, 1), axis=1)
     span = 2 * _SLICE_CELLS - 1  # anything shorter is a burst that fills the band
-    return np.maximum(maximum_filter1d(minimum_filter1d(_low_quantile(smooth), span), span), 1)
+    return np.maximum(maximum_filter1d(minimum_filter1d(_common_rise(ratio), span), span), 1)
 
 
 def _plateau(level: NDArray[np.float32], band_bins: int) -> tuple[float, slice | None]:

@@ -79,9 +79,11 @@ class Spectrogram:
         self._rows[np.arange(first_row, self.row_count) % len(self._rows)] = rows
         return self._block(rows, first_row, whole_rows)
 
-    def rows(self, start: int, stop: int, low: int, high: int) -> NDArray[np.complex64]:
-        """A copy, [stop - start, high - low], of remembered rows between two bins of the band."""
-        return self._rows[np.arange(start, stop) % len(self._rows), low:high]
+    def rows(self, start: int, stop: int, bins: slice | NDArray[np.intp]) -> NDArray[np.complex64]:
+        """A copy of some bins of remembered rows, [stop - start, bins]."""
+        first = start % len(self._rows)
+        head = self._rows[first : first + stop - start, bins]
+        return np.concatenate([head, self._rows[: stop - start - len(head), bins]])
 
     def _block(self, rows: NDArray[np.complex64], first_row: int, whole_rows: int) -> Block:
         centre = rows[:whole_rows, self.hop]

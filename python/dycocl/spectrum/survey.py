@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from dycocl.spectrum.bands import occupied_band
 from dycocl.spectrum.emission import Emission, State
 from dycocl.spectrum.extraction import LATER_SAMPLES, Channel, Stretch
-from dycocl.spectrum.kinship import Kinship, kinship
+from dycocl.spectrum.kinship import regroup
 from dycocl.spectrum.measurement import measure
 from dycocl.spectrum.noise_floor import Floor, NoiseFloor
 from dycocl.spectrum.segmentation import Box, find_boxes
@@ -22,6 +22,7 @@ from dycocl.spectrum.tracking import Track, Tracker
 _HANG_S = (0.1, 2.5)  # the pause that ends an emission, at least and at most
 _HANG_CYCLES = 800  # between those, in units of 1 / bandwidth
 _CONTEXT_ROWS = 2 * CELL_ROWS
+_QUIET_CELLS = 4
 _REFRESH_S = 1.5
 
 
@@ -33,7 +34,6 @@ class Survey:
         self._live = live
         self._cell_s = self._spectrogram.cell_samples / sample_rate_hz
         self._refresh_blocks = max(int(_REFRESH_S * CELL_ROWS / (BLOCK_ROWS * self._cell_s)), 1)
-        self._ended: list[Track] = []
 
     def step(self, samples: NDArray[np.complex64], last: bool = False) -> list[Emission]:
         block = self._spectrogram.add(samples, last)
@@ -45,17 +45,20 @@ class Survey:
         def ending(track: Track) -> bool:
             return last or (now - track.heard) * self._cell_s >= self._hang_s(track)
 
-        sources = self._regroup([t for t in tracks if ending(t) or self._due(t)])
+        fresh = [t for t in tracks if t.stop > block.first_cell - _QUIET_CELLS]
+        regroup(
+            tracks,
+            [t for t in fresh if last or t.stop <= now - _QUIET_CELLS or self._due(t)],
+            self._spectrogram,
+        )
         emissions = []
         for track in list(tracks):
             if ending(track):
-                tracks.remove(track)
-                self._ended.append(track)
-                if track not in sources:
+                if track.announced or not track.artefact:
                     self._save(track)
                     emissions.append(self._measure(track, "end", track.recording.stretches, floor))
                 continue
-            if self._due(track) and track not in sources:
+            if self._due(track) and track in fresh and not track.artefact:
                 if self._live:
                     state: State = "update" if track.announced else "start"
                     emissions.append(self._measure(track, state, [self._latest(track)], floor))
@@ -63,7 +66,7 @@ class Survey:
             unsaved = max(track.recording.saved, self._rows(track)[0])
             if self._spectrogram.row_count - unsaved > (HISTORY_BLOCKS - 3) * BLOCK_ROWS:
                 self._save(track)
-        self._ended = [t for t in self._ended if (now - t.stop) * self._cell_s < _HANG_S[1]][-32:]
+        tracks[:] = [t for t in tracks if not ending(t)]
         return emissions
 
     def _hang_s(self, track: Track) -> float:
@@ -74,28 +77,6 @@ class Survey:
         doubled = track.age & (track.age - 1) == 0
         return track.age > 1 and (doubled or track.age % self._refresh_blocks == 0)
 
-    def _regroup(self, due: list[Track]) -> dict[Track, Track]:
-        tracks = self._tracker.tracks
-        sources = {}
-        energy = {t: t.energy.sum() for t in tracks + self._ended}
-        ranked = sorted((t for t in energy if not t.plateau), key=lambda t: -energy[t])
-        for rank, weak in enumerate(list(ranked)):
-            if weak not in tracks:
-                continue
-            for strong in ranked[:rank]:
-                if (weak not in due and strong not in due) or energy[strong] == 0:
-                    continue
-                kin = kinship(weak, strong, self._spectrogram)
-                if kin is Kinship.PART and strong in tracks:
-                    strong.absorb(weak)
-                    tracks.remove(weak)
-                    energy[weak] = 0
-                    break
-                if kin:
-                    sources[weak] = strong
-                    break
-        return sources
-
     def _rows(self, track: Track) -> tuple[int, int]:
         start = max(track.start * CELL_ROWS - _CONTEXT_ROWS, 0)
         return start, min(track.stop * CELL_ROWS + _CONTEXT_ROWS, self._spectrogram.row_count - 1)
@@ -103,7 +84,7 @@ class Survey:
     def _channel(self, track: Track) -> Channel:
         neighbours = [
             other.band
-            for other in self._tracker.tracks + self._ended
+            for other in self._tracker.tracks
             if other.start < track.stop
             and other.stop > track.start
             and other.power > track.power / 100

@@ -1,6 +1,7 @@
 """Following boxes from block to block."""
 
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,22 +29,26 @@ class Track:
     hosted: float = 0  # for a plateau: the energy of the boxes that stood on it
     heard: int = 0  # the last cell in which it was seen, or may have been drowned
     age: int = 0  # blocks
+    on_cells: int = 0  # without its pauses
     announced: bool = False
+    artefact: bool = False  # a by-product of a stronger track
+    strangers: set[int] = field(default_factory=set)  # ids that proved not to take turns with it
     replaces: list[int] = field(default_factory=list)
     recording: Recording = field(default_factory=Recording)
 
     def add(self, box: Box) -> None:
         self.energy[box.first_bin : box.first_bin + len(box.energy)] += box.energy
+        self.on_cells += max(box.stop - max(box.start, self.stop), 0)
         self.start, self.stop = min(self.start, box.start), max(self.stop, box.stop)
         self.heard = max(self.heard, box.stop)
 
     def absorb(self, other: "Track") -> None:
-        self.add(Box(other.start, other.stop, 0, other.energy, other.band, other.power))
+        self.energy += other.energy
+        self.start, self.stop = min(self.start, other.start), max(self.stop, other.stop)
+        self.heard = max(self.heard, other.heard)
+        self.on_cells = max(self.on_cells, other.on_cells)
         self.band = occupied_band(self.energy)
         self.power = max(self.power, other.power)
-        self.supersede(other)
-
-    def supersede(self, other: "Track") -> None:
         self.replaces += other.replaces + [other.id] * other.announced
 
     def continues_with(self, box: Box) -> bool:
@@ -64,12 +69,12 @@ class Tracker:
 
     def update(self, boxes: list[Box], plateau: Box | None) -> None:
         powers: dict[Track, float] = {}
-        for box in sorted(boxes, key=lambda box: -box.power):
+        for box in sorted(boxes, key=lambda box: (box.start, -box.power)):
             near = [t for t in self.tracks if not t.plateau and t.band.overlap(box.band) > 0]
             owners = [track for track in near if track.continues_with(box)]
             for track, part in _share(box, owners) if owners else [(self._open(box), box)]:
                 track.add(part)
-                powers.setdefault(track, part.power)
+                powers[track] = max(powers.get(track, 0), part.power)
             for track in near:
                 if track not in owners and box.power > track.power and box.start <= track.heard + 1:
                     track.heard = max(track.heard, box.stop)
@@ -83,7 +88,7 @@ class Tracker:
 
     def _open(self, box: Box, plateau: bool = False) -> Track:
         energy = np.zeros(self._size)
-        track = Track(self._next_id, box.start, box.stop, energy, box.band, box.power, plateau)
+        track = Track(self._next_id, box.start, box.start, energy, box.band, box.power, plateau)
         self._next_id += 1
         self.tracks.append(track)
         return track
@@ -109,7 +114,7 @@ def _share(box: Box, owners: list[Track]) -> list[tuple[Track, Box]]:
     if len(apart) == 1:
         return [(apart[0], box)]
     apart.sort(key=lambda track: track.band.low)
-    cuts = [round((a.band.high + b.band.low) / 2) for a, b in zip(apart, apart[1:], strict=False)]
+    cuts = [round((a.band.high + b.band.low) / 2) for a, b in pairwise(apart)]
     parts = np.split(box.energy, [cut - box.first_bin for cut in cuts])
     return [
         (track, replace(box, first_bin=first, energy=part, power=track.power))
