@@ -8,10 +8,12 @@ from numpy.typing import NDArray
 _OUTSIDE_SHARE = 0.005  # of the power, on each side
 _BODY_SHARE = 0.15  # of the power, on each side of a signal's body
 _LINE_BINS = 2  # a bare tone reaches this far on each side of its bin
-_LEAST_SIDEBANDS = 0.002  # of the line's power; less may be its leakage
+_SHARPNESS = 15  # of a line: its three middle bins over the two beside them
+_LEAST_SIDEBANDS = 0.001  # of the line's power; less may be its leakage
 _MOST_LINE = 10  # a line counts for at most this many times its sidebands
-_LEAST_REACH = 4  # bins
-_FILLED = 0.65
+_LEAST_REACH = 6  # bins
+_OVER_RIM = 1.5
+_FILLED = 0.6
 _GROWTH = 1.4
 
 
@@ -36,6 +38,9 @@ class Band(NamedTuple):
     def overlap(self, other: "Band") -> float:
         """Bins in common, or minus the gap between the two."""
         return min(self.high, other.high) - max(self.low, other.low)
+
+    def mirrored(self, axis: float) -> "Band":
+        return Band(2 * axis - self.high, 2 * axis - self.low)
 
     def likeness(self, other: "Band") -> float:
         """Intersection over union."""
@@ -65,9 +70,8 @@ def occupied_band(spectrum: NDArray[np.float64], first_bin: int = 0) -> Band:
     """
     body = central_band(spectrum, _BODY_SHARE)
     reach = max(body.width, _LEAST_REACH)
-    peak = int(spectrum.argmax())
-    line = slice(max(peak - _LINE_BINS, 0), peak + _LINE_BINS + 1)
-    if spectrum[line].sum() > spectrum.sum() / 2:
+    if (peak := line_bin(spectrum)) is not None:
+        line = slice(peak - _LINE_BINS, peak + _LINE_BINS + 1)
         sidebands = _sidebands(spectrum, peak)
         share = 2 * sidebands.sum() / spectrum[line].sum()
         if share > _LEAST_SIDEBANDS:
@@ -78,12 +82,22 @@ def occupied_band(spectrum: NDArray[np.float64], first_bin: int = 0) -> Band:
         low = max(int(body.low - reach), 0)
         high = min(int(body.high + reach) + 1, len(spectrum))
         rim = int(reach / 3)
-        beside = spectrum[max(low - rim, 0) : low].sum() + spectrum[high : high + rim].sum()
-        own = np.maximum(spectrum[low:high] - beside / (2 * rim), 0)
+        below, above = spectrum[max(low - rim, 0) : low].sum(), spectrum[high : high + rim].sum()
+        own = spectrum[low:high] * (spectrum[low:high] > _OVER_RIM * (below + above) / (2 * rim))
         band = central_band(own if own.any() else spectrum[low:high], _OUTSIDE_SHARE, low)
         if band.width < _FILLED * (body.width + 2 * reach):
             return Band(first_bin + band.low, first_bin + band.high)
         reach *= _GROWTH
+
+
+def line_bin(spectrum: NDArray[np.float64]) -> int | None:
+    """The bin of a bare tone that holds much of the power, if there is one."""
+    peak = int(spectrum.argmax())
+    if not _LINE_BINS <= peak < len(spectrum) - _LINE_BINS:
+        return None
+    inner = spectrum[peak - 1 : peak + 2].sum()
+    outer = spectrum[peak - _LINE_BINS] + spectrum[peak + _LINE_BINS]
+    return peak if inner > max(_SHARPNESS * outer, spectrum.sum() / 3) else None
 
 
 def _sidebands(spectrum: NDArray[np.float64], line: int) -> NDArray[np.float64]:

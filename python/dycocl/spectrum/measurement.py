@@ -7,11 +7,12 @@ from numpy.typing import NDArray
 
 from dycocl.spectrum.emission import Baseband, Emission, State
 from dycocl.spectrum.extraction import Stretch
-from dycocl.spectrum.spectrogram import Spectrogram
+from dycocl.spectrum.spectrogram import NOISE_BINS, Spectrogram
 from dycocl.spectrum.symbol_rate import symbol_rate
 from dycocl.spectrum.tracking import Track
 
 _BACKDROP_SHARE = 0.05
+_WINDOW_BINS = 3.0  # the width that a bare tone shows
 
 
 def measure(
@@ -36,7 +37,8 @@ def measure(
     )
     basebands = [_with_active(b, start, stop, spectrogram.sample_rate_hz) for b in basebands]
     basebands = [b for b in basebands if b.active.stop > b.active.start]
-    bandwidth_hz = track.band.width * spectrogram.bin_hz
+    width = max(max(track.band.width**2 - _WINDOW_BINS**2, 0) ** 0.5, NOISE_BINS)
+    bandwidth_hz = width * spectrogram.bin_hz
     first = basebands[0] if basebands else None
     rate = first and symbol_rate(first.samples[first.active], bandwidth_hz / first.sample_rate_hz)
     backdrop = track.hosted > _BACKDROP_SHARE * track.energy.sum()
@@ -48,7 +50,7 @@ def measure(
         offset_hz=(track.band.centre - 0.5 - hop) * spectrogram.bin_hz,
         bandwidth_hz=bandwidth_hz,
         power_dbfs=float(10 * np.log10(power)),
-        snr_db=None if backdrop else float(10 * np.log10(power / noise / track.band.width)),
+        snr_db=None if backdrop else float(10 * np.log10(power / noise / width)),
         symbol_rate_hz=rate * first.sample_rate_hz if rate and first else None,
         stretches=tuple(basebands),
         plateau=track.plateau,

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.ndimage import maximum_filter1d, minimum_filter1d
+from scipy.ndimage import maximum_filter1d, minimum_filter1d, uniform_filter1d
 
 from dycocl.spectrum.spectrogram import CELL_ROWS, CORRELATED_BINS, pool_bins, pool_cells
 
@@ -19,11 +19,15 @@ _SLICE_CELLS = 4
 _MEMORY_BLOCKS = 16
 _DYNAMIC_RANGE = 1e-9  # the floor is at least this share of the strongest band
 _SILENCE = 1e-12  # a cell whose typical band holds less than this share of it has no noise at all
-_RISE_PARTS = 32
+_RISE_PARTS = 16
+_LEAST_PART_BANDS = 4
+_EVEN_RISE = 2.0
+_PASSBAND = 0.03
 _STOP_BAND = 1e-4  # of the passband: what shows in a deeper stop band has leaked there
 _QUIET_SIGMAS = 2.5
 _SHELF_WIDTHS = np.arange(0.3, 1.05, 0.1)  # shares of the band
 _SHELF_DROP = 1.4  # a shelf falls by less than this from one width to the next
+_LEAST_BUMP = 1.5
 _PLATEAU_RISE = 4.0
 
 
@@ -38,13 +42,15 @@ class Floor:
 class NoiseFloor:
     def __init__(self) -> None:
         self._quiet: deque[NDArray[np.float32]] = deque(maxlen=_MEMORY_BLOCKS)
+        self._peaks: deque[float] = deque(maxlen=_MEMORY_BLOCKS)
 
     def update(self, power: NDArray[np.float32]) -> Floor:
         """The floor under the next block, [cells, bins]."""
         size = power.shape[1]
         band_bins = max(size // _MOST_BANDS, _LEAST_BAND_BINS)
         bands = pool_bins(power, band_bins)
-        least = max(bands.max() * _DYNAMIC_RANGE, np.finfo(np.float32).tiny)
+        self._peaks.append(float(bands.max()))
+        least = np.float32(max(max(self._peaks) * _DYNAMIC_RANGE, np.finfo(np.float32).tiny))
         audible = np.median(bands, axis=1) > _SILENCE * bands.sum(axis=1)
         bands = np.maximum(bands, least)
         # The cells next to digital silence are partly silent too.
@@ -55,8 +61,8 @@ class NoiseFloor:
         else:
             quiet = bands.mean(axis=0)
         level = _under_signals(quiet)
-        gain = _gain(bands / level)
-        level = np.maximum(level, level.max() * _STOP_BAND)
+        gain = _gain(_common_rise(bands, level))
+        level = np.maximum(level, max(level.max() * _STOP_BAND, least))
 
         centres = (np.arange(len(level)) + 0.5) * band_bins - 0.5
         # On a steep filter skirt, err towards the higher neighbour.
@@ -67,15 +73,21 @@ class NoiseFloor:
         """Each band's quiet level over recent blocks, raised at once if the whole floor rose."""
         self._quiet.append(quiet)
         past = np.array(self._quiet)
-        past *= np.maximum(_common_rise(quiet / past), 1)[:, None]
+        past *= _common_rise(quiet, past)[:, None]
         return _quiet_level(past, spread=0.1)
 
 
-def _common_rise(ratio: NDArray[np.float32]) -> NDArray[np.float32]:
-    """[times, bands] -> [times]: the factor that most bands share, or 1 if they do not agree."""
-    parts = np.sort(pool_bins(ratio, max(ratio.shape[1] // _RISE_PARTS, 1)), axis=1)
-    lowest, middle = parts[:, 1], parts[:, parts.shape[1] // 2]
-    return np.where(middle < 2 * lowest, middle, np.float32(1))
+def _common_rise(levels: NDArray[np.float32], floors: NDArray[np.float32]) -> NDArray[np.float32]:
+    """The factor, for each time, by which the whole passband has risen. 1 if it has not.
+
+    One of the arguments is [times, bands] and the other is [bands].
+    """
+    shape = floors if floors.ndim == 1 else levels
+    ratio = (levels / floors)[:, shape > _PASSBAND * np.median(shape[shape >= np.median(shape)])]
+    width = max(ratio.shape[1] // _RISE_PARTS, _LEAST_PART_BANDS)
+    parts = np.sort(uniform_filter1d(ratio, width)[:, width // 2 :: width], axis=1)
+    lowest, middle = parts[:, 0], parts[:, parts.shape[1] // 2]
+    return np.where(middle < _EVEN_RISE * lowest, np.maximum(middle, 1), np.float32(1))
 
 
 def _quiet_level(levels: NDArray[np.float32], spread: float) -> NDArray[np.float32]:
@@ -96,7 +108,8 @@ def _under_signals(spectrum: NDArray[np.float32]) -> NDArray[np.float32]:
     width, eroded = widths[0], _erode(closed, widths[0])
     for wider in widths[1:]:
         lower = _erode(closed, wider)
-        if eroded.max() < _SHELF_DROP * lower.max():
+        bump = _erode(closed, width // 3 | 1).max()
+        if eroded.max() < _SHELF_DROP * lower.max() or bump < _LEAST_BUMP * eroded.max():
             break
         width, eroded = wider, lower
     opened = maximum_filter1d(eroded, width)
@@ -109,10 +122,10 @@ def _erode(spectrum: NDArray[np.float32], width: int) -> NDArray[np.float32]:
     return minimum_filter1d(spectrum, width, mode="nearest")
 
 
-def _gain(ratio: NDArray[np.float32]) -> NDArray[np.float32]:
-    """[cells, bands] over the floor -> [cells]: how far even the quietest bands stay above it."""
+def _gain(rise: NDArray[np.float32]) -> NDArray[np.float32]:
+    """The lasting part of each cell's rise."""
     span = 2 * _SLICE_CELLS - 1  # anything shorter is a burst that fills the band
-    return np.maximum(maximum_filter1d(minimum_filter1d(_common_rise(ratio), span), span), 1)
+    return maximum_filter1d(minimum_filter1d(rise, span), span)
 
 
 def _plateau(level: NDArray[np.float32], band_bins: int) -> tuple[float, slice | None]:

@@ -5,14 +5,14 @@ then cut at its pauses.
 """
 
 from dataclasses import dataclass
-from functools import cache
+from functools import lru_cache
 from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import gammainccinv
 
-from dycocl.spectrum.bands import Band, occupied_band, runs
+from dycocl.spectrum.bands import Band, central_band, occupied_band, runs
 from dycocl.spectrum.noise_floor import Floor
 from dycocl.spectrum.spectrogram import (
     BLOCK_CELLS,
@@ -33,6 +33,10 @@ _VALLEY = 3.0  # how far below the peaks on both sides a spectrum must fall to b
 _TOGETHER = 0.9  # the correlation in time above which touching bands are one
 _ON_SHARE = 0.03  # of a band's typical power, below which it is off
 _PAUSE_CELLS = 3
+_RIPPLE = 0.25
+_SIGMAS = 2.0
+_BODY_SHARE = 0.1
+_LEAST_BINS = 4
 
 
 @dataclass(frozen=True)
@@ -59,7 +63,7 @@ def find_boxes(block: Block, floor: Floor) -> list[Box]:
     return boxes
 
 
-@cache
+@lru_cache(4096)
 def _threshold(cells: int, bins: int) -> float:
     values = cells * CELL_ROWS * max(bins / CORRELATED_BINS, 1)
     return max(_FLOOR_MARGIN * gammainccinv(values, _FALSE_ALARM) / values, _LEAST_RATIO)
@@ -128,10 +132,19 @@ def _split_in_time(
     on = series > max(_ON_SHARE * typical, min(5 * noise_spread, typical / 2))
     boxes = []
     for start, stop in runs(on, _PAUSE_CELLS):
-        energy = np.maximum(excess[start:stop].sum(axis=0, dtype=np.float64), 0)
-        if energy.any():
+        energy = excess[start:stop].sum(axis=0, dtype=np.float64)
+        expected = noise * (stop - start)
+        clear = energy * (
+            energy > expected * (_RIPPLE + _SIGMAS / (CELL_ROWS * (stop - start)) ** 0.5)
+        )
+        if not clear.any():
+            continue
+        # A large tile also takes in the noise beside a signal. So each box must prove itself.
+        body = central_band(clear, _BODY_SHARE).bins
+        bins = max(body.stop - body.start, _LEAST_BINS)
+        if 1 + energy[body].sum() / (expected[body].mean() * bins) > _threshold(stop - start, bins):
             part = series[start:stop]
-            band = occupied_band(energy, first_bin)
+            band = occupied_band(clear, first_bin)
             power = float(part @ part / part.sum())
-            boxes.append(Box(first_cell + start, first_cell + stop, first_bin, energy, band, power))
+            boxes.append(Box(first_cell + start, first_cell + stop, first_bin, clear, band, power))
     return boxes

@@ -17,10 +17,9 @@ from dycocl.spectrum.spectrogram import (
     Block,
     Spectrogram,
 )
-from dycocl.spectrum.tracking import Track, Tracker
+from dycocl.spectrum.tracking import PAUSE_CYCLES, Track, Tracker
 
 _HANG_S = (0.1, 2.5)  # the pause that ends an emission, at least and at most
-_HANG_CYCLES = 800  # between those, in units of 1 / bandwidth
 _CONTEXT_ROWS = 2 * CELL_ROWS
 _QUIET_CELLS = 4
 _REFRESH_S = 1.5
@@ -70,7 +69,7 @@ class Survey:
         return emissions
 
     def _hang_s(self, track: Track) -> float:
-        natural = _HANG_CYCLES / (track.band.width * self._spectrogram.bin_hz)
+        natural = PAUSE_CYCLES / (track.band.width * self._spectrogram.bin_hz)
         return min(max(natural, _HANG_S[0]), _HANG_S[1])
 
     def _due(self, track: Track) -> bool:

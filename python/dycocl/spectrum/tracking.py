@@ -9,12 +9,15 @@ from numpy.typing import NDArray
 from dycocl.spectrum.bands import Band, occupied_band
 from dycocl.spectrum.extraction import Recording
 from dycocl.spectrum.segmentation import Box
+from dycocl.spectrum.spectrogram import CELL_ROWS
+
+PAUSE_CYCLES = 800  # the longest pause within one transmission, in units of 1 / bandwidth
 
 _LEVEL_STEP = 20.0  # a greater jump in power is another transmitter
 _LEAST_OVERLAP = 0.5  # of the narrower band
 _RESUME_CELLS = 3  # after a longer pause, a box must resemble the track to continue it
-_RESUME_LIKENESS = 0.4
-_RESUME_STEP = 5.0
+_RESUME_LIKENESS = 0.65
+_RESUME_STEP = 4.0
 
 
 @dataclass(eq=False)
@@ -24,6 +27,7 @@ class Track:
     stop: int
     energy: NDArray[np.float64]  # [bins]: power above the floor, summed over its cells
     band: Band
+    recent: Band  # of its last box
     power: float  # recently, while on
     plateau: bool = False
     hosted: float = 0  # for a plateau: the energy of the boxes that stood on it
@@ -38,6 +42,8 @@ class Track:
 
     def add(self, box: Box) -> None:
         self.energy[box.first_bin : box.first_bin + len(box.energy)] += box.energy
+        if box.stop > self.stop:
+            self.recent = box.band
         self.on_cells += max(box.stop - max(box.start, self.stop), 0)
         self.start, self.stop = min(self.start, box.start), max(self.stop, box.stop)
         self.heard = max(self.heard, box.stop)
@@ -52,13 +58,23 @@ class Track:
         self.replaces += other.replaces + [other.id] * other.announced
 
     def continues_with(self, box: Box) -> bool:
-        if box.band.overlap(self.band) < _LEAST_OVERLAP * min(box.band.width, self.band.width):
-            return False
+        pause = box.start - self.stop
         step = box.power / self.power
-        if box.start - self.heard < _RESUME_CELLS:
+        change = max(step, 1 / step)
+        overlap = max(box.band.overlap(self.band), box.band.overlap(self.recent))
+        if overlap < _LEAST_OVERLAP * min(box.band.width, self.band.width):
+            drifted = box.band.overlap(self.recent) > -min(box.band.width, self.recent.width) / 2
+            return drifted and abs(pause) <= 1 and change < _RESUME_STEP
+        if pause < _RESUME_CELLS:
             return step < _LEVEL_STEP and (step > 1 / _LEVEL_STEP or box.stop <= self.stop + 1)
-        alike = box.band.likeness(self.band) > _RESUME_LIKENESS
-        return max(step, 1 / step) < (_LEVEL_STEP if alike else _RESUME_STEP)
+        # After a pause, it may be another transmitter on the same frequency.
+        likeness = max(box.band.likeness(self.band), box.band.likeness(self.recent))
+        same_line = abs(box.first_bin + box.energy.argmax() - self.energy.argmax()) <= 1
+        if (likeness > _RESUME_LIKENESS or same_line) and change < _RESUME_STEP:
+            return True
+        brief = pause * CELL_ROWS / 2 * self.band.width < PAUSE_CYCLES
+        inside = overlap > box.band.width / 2 and box.band.width > self.band.width / 8
+        return brief and inside and change < _LEVEL_STEP
 
 
 class Tracker:
@@ -70,13 +86,22 @@ class Tracker:
     def update(self, boxes: list[Box], plateau: Box | None) -> None:
         powers: dict[Track, float] = {}
         for box in sorted(boxes, key=lambda box: (box.start, -box.power)):
-            near = [t for t in self.tracks if not t.plateau and t.band.overlap(box.band) > 0]
+            near = [
+                t
+                for t in self.tracks
+                if not t.plateau
+                and (t.band.overlap(box.band) > 0 or t.recent.overlap(box.band) > -box.band.width)
+            ]
             owners = [track for track in near if track.continues_with(box)]
             for track, part in _share(box, owners) if owners else [(self._open(box), box)]:
                 track.add(part)
                 powers[track] = max(powers.get(track, 0), part.power)
             for track in near:
-                if track not in owners and box.power > track.power and box.start <= track.heard + 1:
+                if (
+                    box.band.overlap(track.band) > 0
+                    and box.power > track.power
+                    and box.start <= track.heard + 1
+                ):
                     track.heard = max(track.heard, box.stop)
         for track, power in powers.items():
             track.band = occupied_band(track.energy)
@@ -88,7 +113,9 @@ class Tracker:
 
     def _open(self, box: Box, plateau: bool = False) -> Track:
         energy = np.zeros(self._size)
-        track = Track(self._next_id, box.start, box.start, energy, box.band, box.power, plateau)
+        track = Track(
+            self._next_id, box.start, box.start, energy, box.band, box.band, box.power, plateau
+        )
         self._next_id += 1
         self.tracks.append(track)
         return track
@@ -115,8 +142,9 @@ def _share(box: Box, owners: list[Track]) -> list[tuple[Track, Box]]:
         return [(apart[0], box)]
     apart.sort(key=lambda track: track.band.low)
     cuts = [round((a.band.high + b.band.low) / 2) for a, b in pairwise(apart)]
+    cuts = np.clip(cuts, box.first_bin, box.first_bin + len(box.energy)).tolist()
     parts = np.split(box.energy, [cut - box.first_bin for cut in cuts])
     return [
-        (track, replace(box, first_bin=first, energy=part, power=track.power))
+        (track, replace(box, first_bin=first, energy=part, band=track.band, power=track.power))
         for track, first, part in zip(apart, [box.first_bin, *cuts], parts, strict=True)
     ]

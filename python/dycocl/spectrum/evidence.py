@@ -1,0 +1,103 @@
+"""Tests on the remembered spectrogram that show two bands to have one cause."""
+
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dycocl.spectrum.extraction import Channel
+from dycocl.spectrum.spectrogram import CELL_ROWS, Spectrogram
+from dycocl.spectrum.tracking import Track
+
+_RECENT_ROWS = 512
+_PROBE_BINS = 16  # a band's strongest bins stand for it
+_SIGMAS = 5.0
+_LEAST_IN_STEP = 0.35
+_TURN_VALUES = 1000  # independent values of two envelopes that are compared, at most
+_MOST_TURN_ROWS = 256
+_LEAST_TURNS = 0.2  # two of four tones have a correlation of -1/3
+
+
+class Evidence:
+    """Valid until the spectrogram moves on."""
+
+    def __init__(self, spectrogram: Spectrogram) -> None:
+        self._spectrogram = spectrogram
+        self._stop = spectrogram.row_count - 2
+        self._start = max(self._stop - _RECENT_ROWS, 1)
+        self._changes: dict[Track, NDArray[np.float64]] = {}
+
+    def in_step(self, one: Track, other: Track) -> bool:
+        """Whether they rise and fall together while both are on."""
+        start, stop = self._common_rows(one, other)
+        if stop - start < _SIGMAS**2:
+            return False
+        for track in (one, other):
+            if track not in self._changes:
+                self._changes[track] = self._change(_probe(track), self._start, self._stop)
+        rows = slice(start - self._start, stop - self._start - 2)
+        return _agree(self._changes[one][rows], self._changes[other][rows])
+
+    def mirrors(self, track: Track, axis: float) -> bool:
+        """Whether it has a reflection about `axis`, as a sideband or an I/Q image has."""
+        start, stop = self._common_rows(track, track)
+        bins = _probe(track)
+        reflected = round(2 * axis - 1) - bins
+        if stop - start < 4 or reflected.min() < 0 or reflected.max() >= self._spectrogram.size:
+            return False
+        start = max(start, stop - _TURN_VALUES // len(bins))
+        amplitudes = [np.abs(self._spectrogram.rows(start, stop, b)) for b in (bins, reflected)]
+        return _agree(*((a[2:] - a[:-2]).astype(np.float64).ravel() for a in amplitudes))
+
+    def take_turns(self, one: Track, other: Track) -> bool:
+        """Whether each is on while the other is off, as the tones of FSK are."""
+        if other.id in one.strangers:
+            return False
+        width = min(one.band.width, other.band.width)
+        enough = min(int(2 * _TURN_VALUES / width) + 2, _MOST_TURN_ROWS)
+        start, stop = self._common_rows(one, other)
+        start = max(start, stop - enough)
+        if stop - start < 2:
+            return False
+        channels = [
+            Channel.around(track.band, [neighbour.band], self._spectrogram.size)
+            for track, neighbour in ((one, other), (other, one))
+        ]
+        size = max(channel.size for channel in channels)
+        envelopes = [
+            np.abs(replace(channel, size=size).samples(self._spectrogram, start, stop))
+            for channel in channels
+        ]
+        values = (stop - start) * width / 2
+        if _correlation(*envelopes) < -max(_LEAST_TURNS, _SIGMAS / values**0.5):
+            return True
+        if stop - start == enough:
+            one.strangers.add(other.id)
+        return False
+
+    def _common_rows(self, one: Track, other: Track) -> tuple[int, int]:
+        """Without the first and last cell, where any two signals would rise or fall together."""
+        start = (max(one.start, other.start) + 1) * CELL_ROWS
+        stop = (min(one.stop, other.stop) - 1) * CELL_ROWS
+        return max(start, self._start), min(stop, self._stop)
+
+    def _change(self, bins: NDArray[np.intp], start: int, stop: int) -> NDArray[np.float64]:
+        """From each row to the next that shares no samples. Slow trends would agree by chance."""
+        amplitude = np.abs(self._spectrogram.rows(start, stop, bins)).sum(axis=1, dtype=np.float64)
+        return amplitude[2:] - amplitude[:-2]
+
+
+def _probe(track: Track) -> NDArray[np.intp]:
+    return track.band.bins.start + np.argsort(track.energy[track.band.bins])[-_PROBE_BINS:]
+
+
+def _agree(one: NDArray[np.float64], other: NDArray[np.float64]) -> bool:
+    return _correlation(one, other) > max(_LEAST_IN_STEP, _SIGMAS / len(one) ** 0.5)
+
+
+def _correlation(one: NDArray[np.floating], other: NDArray[np.floating]) -> float:
+    first, second = one.astype(np.float64), other.astype(np.float64)
+    first -= first.sum() / len(first)
+    second -= second.sum() / len(second)
+    scale = (first @ first * (second @ second)) ** 0.5
+    return float(first @ second / scale) if scale else 0.0
