@@ -1,29 +1,15 @@
 import io
 from dataclasses import replace
 
+import pytest
 from rich.console import Console
 
-from dycocl.recognition.record import Record
 from dycocl.report.live import MAX_EMITTERS, LiveTable, plain_line
 
-BURST = Record(
-    id=0,
-    state="end",
-    sample_start=0,
-    sample_count=30_000,
-    time_s=0.0,
-    duration_s=0.0125,
-    utc=None,
-    offset_hz=20e3,
-    freq_hz=433.92e6,
-    bandwidth_hz=40e3,
-    power_dbfs=-20.0,
-    snr_db=18.2,
-    symbol_rate_hz=9600.0,
-    modulation="2FSK",
-    confidence=0.97,
-    label="2FSK",
-)
+
+@pytest.fixture
+def burst(record):
+    return replace(record, id=0, freq_hz=433.92e6)
 
 
 def rows(table, height=24):
@@ -32,39 +18,39 @@ def rows(table, height=24):
     return [" ".join(line.split()) for line in console.file.getvalue().splitlines()[1:-1]]
 
 
-def test_repeats_share_a_row_and_rows_go_by_frequency():
+def test_repeats_share_a_row_and_rows_go_by_frequency(burst):
     table = LiveTable()
-    table.add([BURST, replace(BURST, id=1, freq_hz=433e6), replace(BURST, id=2, freq_hz=433.93e6)])
-    table.add([replace(BURST, id=3, label="OOK", snr_db=None, symbol_rate_hz=None)])
+    table.add([burst, replace(burst, id=1, freq_hz=433e6), replace(burst, id=2, freq_hz=433.93e6)])
+    table.add([replace(burst, id=3, label="OOK", snr_db=None, symbol_rate_hz=None)])
     assert [row.rsplit(" ", 3)[0] for row in rows(table)] == [
-        "433 MHz 40 kHz 2FSK 97% 18 dB 9,600 12.5 ms 1",
-        "433.92 MHz 40 kHz OOK 97% 12.5 ms 1",
-        "433.93 MHz 40 kHz 2FSK 97% 18 dB 9,600 12.5 ms 2",
+        "433 MHz 50 kHz QPSK 97% 18 dB 40,000 100 ms 1",
+        "433.92 MHz 50 kHz OOK 97% 100 ms 1",
+        "433.93 MHz 50 kHz QPSK 97% 18 dB 40,000 100 ms 2",
     ]
 
 
-def test_an_emission_counts_once_however_often_it_is_refreshed():
+def test_an_emission_counts_once_however_often_it_is_refreshed(burst):
     table = LiveTable()
-    table.add([replace(BURST, state="start", label="unknown"), replace(BURST, state="update")])
+    table.add([replace(burst, state="start", label="unknown"), replace(burst, state="update")])
     (row,) = rows(table)
-    assert row.endswith("2FSK 97% 18 dB 9,600 12.5 ms 1 on air")
-    table.add([BURST])
+    assert row.endswith("QPSK 97% 18 dB 40,000 100 ms 1 on air")
+    table.add([burst])
     (row,) = rows(table)
-    assert "12.5 ms 1 " in row
+    assert "100 ms 1 " in row
     assert row.endswith("ago")
 
 
-def test_the_latest_emitters_fill_the_screen_and_memory_is_bounded():
+def test_the_latest_emitters_fill_the_screen_and_memory_is_bounded(burst):
     table = LiveTable()
-    table.add([replace(BURST, id=index, freq_hz=index * 1e6) for index in range(300)])
+    table.add([replace(burst, id=index, freq_hz=index * 1e6) for index in range(300)])
     *shown, more = rows(table, height=7)
     assert [row.split()[0] for row in shown] == ["297", "298", "299"]
     assert more.startswith(f"and {MAX_EMITTERS - 3} more")
 
 
-def test_a_taught_name_stays_text():
-    record = replace(BURST, label="[red]\x1b[2J", freq_hz=None)
+def test_a_taught_name_stays_text(burst):
+    record = replace(burst, label="[red]\x1b[2J", freq_hz=None)
     table = LiveTable()
     table.add([record])
-    assert rows(table)[0].startswith("+20 kHz 40 kHz [red]?[2J")
-    assert plain_line(record).split("\t")[:4] == ["0.000 s", "+20 kHz", "40 kHz", "[red]?[2J"]
+    assert rows(table)[0].startswith("+250 kHz 50 kHz [red]?[2J")
+    assert plain_line(record).split("\t")[:4] == [record.utc, "+250 kHz", "50 kHz", "[red]?[2J"]

@@ -3,7 +3,7 @@
 import os
 import stat
 import time
-from collections.abc import Iterator
+from collections.abc import Generator
 from datetime import datetime, timezone
 from typing import BinaryIO
 
@@ -37,7 +37,7 @@ class Pipe:
         """Whether a pause loses nothing: so for a file, and a writer that outruns real time."""
         return self._is_file or time.monotonic() < self._due_s
 
-    def pieces(self) -> Iterator[Piece]:
+    def pieces(self) -> Generator[Piece, None, None]:
         """Every sample until the stream ends."""
         rate_hz, width = self.tuning.sample_rate_hz, self._format.bytes_per_sample
         size = max(round(rate_hz * LIVE_PIECE_S) * width, HEAD_BYTES)

@@ -3,7 +3,7 @@
 import itertools
 import math
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta, timezone
@@ -64,7 +64,7 @@ class Receiver:
         self._notify = notify
         self._centres_hz = itertools.cycle(schedule.centres_hz)
 
-    def pieces(self) -> Iterator[Piece]:
+    def pieces(self) -> Generator[Piece, None, None]:
         """Raises CaptureError if the radio never delivers. Once it has, it is retried for ever.
 
         An empty piece with a tuning marks a break as soon as it is known.
