@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
-from dycocl.classes import NOISE, SHIPPED_CLASSES
 from scipy import signal
+
+from dycocl.classes import NOISE, SHIPPED_CLASSES
 
 pytest.importorskip("gnuradio.gr")
 from gnuradio.dycocl.scenes import MODULATIONS, transmit

@@ -51,7 +51,7 @@ def _syllable(pitch_hz: float, rng: Generator) -> NDArray[np.float64]:
     count = round(rng.uniform(0.08, 0.25) * SPEECH_RATE_HZ)
     sound = rng.normal(size=count)
     if rng.random() < 0.85:
-        glide_hz = pitch_hz * np.linspace(*rng.uniform(0.8, 1.25, 2), count)
+        glide_hz = pitch_hz * np.linspace(rng.uniform(0.8, 1.25), rng.uniform(0.8, 1.25), count)
         glottis = np.diff(np.floor(np.cumsum(glide_hz) / SPEECH_RATE_HZ), prepend=0)
         sound = glottis + 0.01 * sound
     voiced = np.zeros(count)

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from typing import Protocol, TypeVar
 
 import numpy as np
-from dycocl.classes import CARRIER
 from gnuradio.dycocl.scenes.scene import Signal
 from scipy.optimize import linear_sum_assignment
+
+from dycocl.classes import CARRIER
 
 LEAST_OVERLAP = 0.5
 

@@ -5,11 +5,12 @@ from functools import partial
 from math import ceil
 
 import numpy as np
-from dycocl.classes import CARRIER
 from gnuradio.dycocl.scenes import analogue, keyed
 from gnuradio.dycocl.scenes.waveform import Modulator, Waveform
 from numpy.typing import NDArray
 from scipy import fft, signal
+
+from dycocl.classes import CARRIER
 
 SAMPLE_RATE_HZ = 1e6
 CARRIER_SHARE = 0.002  # a bare carrier has no width, so it is given this share of the band
