@@ -1,0 +1,76 @@
+import gc
+import json
+import subprocess
+import sys
+from dataclasses import replace
+
+import pytest
+
+pytest.importorskip("gnuradio.gr")
+import numpy as np
+import pmt
+from gnuradio import blocks, dycocl, gr
+from gnuradio.dycocl._messages import to_message
+
+
+class Announcer(gr.sync_block):
+    """Publishes messages, then finishes at once."""
+
+    def __init__(self, messages):
+        super().__init__("announcer", [np.complex64], None)
+        self.messages = messages
+        self.message_port_register_out(pmt.intern("emissions"))
+
+    def work(self, input_items, output_items):
+        for message in self.messages:
+            self.message_port_pub(pmt.intern("emissions"), message)
+        return len(input_items[0])
+
+
+def logged(path, messages, **options):
+    flowgraph, announcer = gr.top_block(), Announcer(messages)
+    flowgraph.connect(blocks.vector_source_c([0]), announcer)
+    flowgraph.msg_connect(
+        announcer, "emissions", dycocl.emission_sink(path, **options), "emissions"
+    )
+    gc.collect()
+    flowgraph.run()
+    return [json.loads(line) for line in path.read_text().splitlines()]
+
+
+def test_every_record_of_a_finite_flowgraph_is_logged(tmp_path, record):
+    records = [replace(record, id=number) for number in range(100)]
+    lines = logged(tmp_path / "log.jsonl", [to_message(each) for each in records])
+    assert lines == [each.as_dict() for each in records]
+
+
+@pytest.mark.parametrize(
+    ("options", "states"), [({}, ["end"]), ({"finished_only": False}, ["start", "update", "end"])]
+)
+def test_unfinished_emissions_are_logged_only_on_request(tmp_path, record, options, states):
+    messages = [to_message(replace(record, state=state)) for state in ("start", "update", "end")]
+    assert [line["state"] for line in logged(tmp_path / "log.jsonl", messages, **options)] == states
+
+
+def test_malformed_messages_are_passed_over(tmp_path, record):
+    malformed = [
+        pmt.PMT_NIL,
+        pmt.intern("hello"),
+        pmt.cons(pmt.PMT_NIL, pmt.make_u8vector(3, 0)),
+        to_message(replace(record, offset_hz="high")),
+        to_message(replace(record, confidence=float("nan"))),
+    ]
+    assert logged(tmp_path / "log.jsonl", [*malformed, to_message(record)]) == [record.as_dict()]
+
+
+def test_records_that_come_after_the_flowgraph_stops_are_logged_at_exit(tmp_path, record):
+    script = f"""
+import pmt
+from dycocl.recognition.record import Record
+from gnuradio.dycocl import emission_sink
+from gnuradio.dycocl._messages import to_message
+sink = emission_sink("log.jsonl")
+sink.insert_tail(pmt.intern("emissions"), to_message({record!r}))
+"""
+    subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)
+    assert json.loads((tmp_path / "log.jsonl").read_text()) == record.as_dict()
