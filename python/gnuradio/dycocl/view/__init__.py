@@ -1,0 +1,1 @@
+"""The picture that the `band_view` block shows."""

@@ -1,0 +1,47 @@
+"""Colours and type. The waterfall keeps to blues and white, so that the boxes stand out."""
+
+import numpy as np
+from PyQt5.QtCore import Qt
+from PyQt5.QtGui import QColor, QFont, qRgb
+
+BACKGROUND = QColor("#0b1019")
+PLOT = QColor("#060a12")
+GRID = QColor("#1d2738")
+TEXT = QColor("#e6edf7")
+FAINT_TEXT = QColor("#8494ad")
+TRACE = QColor("#9fd4ff")
+
+FAMILIES = {
+    "ASK": (QColor("#ffd84d"), ("OOK", "4ASK")),
+    "FSK": (QColor("#5fe88f"), ("2FSK", "4FSK")),
+    "PSK": (QColor("#ff9b52"), ("BPSK", "QPSK", "8PSK", "OQPSK")),
+    "QAM": (QColor("#ff7597"), ("16QAM", "64QAM")),
+    "OFDM, CSS": (QColor("#c9a0ff"), ("OFDM", "CSS")),
+    "analogue": (QColor("#45e6dc"), ("FM", "AM", "SSB")),
+    "other": (QColor("#c3ccd9"), ()),
+}
+_COLOURS = {name: colour for colour, names in FAMILIES.values() for name in names}
+
+_RAMP = ((6, 10, 18), (16, 38, 84), (32, 86, 160), (84, 156, 220), (186, 224, 248), (255, 255, 255))
+_STOPS = np.linspace(0, 255, len(_RAMP))
+_CHANNELS = [np.interp(range(256), _STOPS, values).astype(int) for values in np.transpose(_RAMP)]
+WATERFALL = list(map(qRgb, *_CHANNELS))
+
+LEFT = Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignLeft
+RIGHT = Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignRight
+CENTRE = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextDontClip
+
+
+def colour_of(modulation: str) -> QColor:
+    return _COLOURS.get(modulation, FAMILIES["other"][0])
+
+
+def faded(colour: QColor, opacity: float) -> QColor:
+    return QColor(colour.red(), colour.green(), colour.blue(), round(255 * opacity))
+
+
+def font(pixels: int = 11, bold: bool = False) -> QFont:
+    chosen = QFont()
+    chosen.setPixelSize(pixels)
+    chosen.setBold(bold)
+    return chosen

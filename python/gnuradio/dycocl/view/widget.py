@@ -1,0 +1,85 @@
+"""The Qt widget that draws a band's history."""
+
+import html
+
+from gnuradio.dycocl.view import boxes, plots, theme
+from gnuradio.dycocl.view.history import History, Snapshot
+from PyQt5.QtCore import QEvent, QRectF, QSize, Qt, QTimerEvent
+from PyQt5.QtGui import QHelpEvent, QPainter, QPaintEvent
+from PyQt5.QtWidgets import QSizePolicy, QToolTip, QWidget
+
+from dycocl.recognition.record import Record
+from dycocl.report.terminal import HEADINGS, cells
+
+_FRAME_MS = 60
+_LEFT, _RIGHT, _BOTTOM = 58, 16, 14  # margins, in pixels
+_HEADER_HEIGHT, _AXIS_HEIGHT = 40, 24
+_SPECTRUM_SHARE = 0.18
+
+
+class BandWidget(QWidget):
+    """Repaints on a timer of its own, so a flowgraph never calls Qt or waits for it."""
+
+    def __init__(self, history: History) -> None:
+        super().__init__()
+        self._history = history
+        self._revision = history.revision
+        self.boxes: list[boxes.Box] = []  # as last drawn
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        self.setMinimumSize(480, 320)
+        self.setSizePolicy(QSizePolicy.Expanding, QSizePolicy.Expanding)
+        self.startTimer(_FRAME_MS)
+
+    def sizeHint(self) -> QSize:
+        return QSize(1200, 760)
+
+    def timerEvent(self, event: QTimerEvent) -> None:
+        if self._revision != self._history.revision:
+            self._revision = self._history.revision
+            self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), theme.BACKGROUND)
+            try:
+                if snapshot := self._history.snapshot():
+                    self._draw(painter, snapshot)
+                else:
+                    self._say(painter, "Waiting for samples and their rate")
+            except Exception as error:  # PyQt would abort the process, flowgraph and all
+                self._say(painter, f"Cannot draw this band: {error}")
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QHelpEvent):
+            under = (box.record for box in self.boxes if box.outline.contains(event.pos()))
+            QToolTip.showText(event.globalPos(), "<hr>".join(map(_describe, under)), self)
+            return True
+        return super().event(event)
+
+    def _say(self, painter: QPainter, text: str) -> None:
+        painter.setPen(theme.FAINT_TEXT)
+        painter.drawText(self.rect(), theme.CENTRE, text)
+
+    def _draw(self, painter: QPainter, snapshot: Snapshot) -> None:
+        header, spectrum, axis, waterfall = self._areas()
+        self.boxes = boxes.place_boxes(waterfall, snapshot)
+        painter.setRenderHint(QPainter.SmoothPixmapTransform)
+        plots.draw_header(painter, header, snapshot)
+        plots.draw_spectrum(painter, spectrum, snapshot)
+        plots.draw_frequency_axis(painter, axis, snapshot)
+        plots.draw_waterfall(painter, waterfall, snapshot)
+        boxes.draw_on_air(painter, spectrum, self.boxes)
+        boxes.draw_boxes(painter, waterfall, self.boxes)
+
+    def _areas(self) -> tuple[QRectF, QRectF, QRectF, QRectF]:
+        width = self.width() - _LEFT - _RIGHT
+        header = QRectF(_LEFT, 0, width, _HEADER_HEIGHT)
+        spectrum = QRectF(_LEFT, header.bottom(), width, round(self.height() * _SPECTRUM_SHARE))
+        axis = QRectF(_LEFT, spectrum.bottom(), width, _AXIS_HEIGHT)
+        waterfall = QRectF(_LEFT, axis.bottom(), width, self.height() - axis.bottom() - _BOTTOM)
+        return header, spectrum, axis, waterfall
+
+
+def _describe(record: Record) -> str:
+    known = [pair for pair in zip(HEADINGS, cells(record), strict=True) if pair[1]]
+    return "<br>".join(f"{heading}: <b>{html.escape(cell)}</b>" for heading, cell in known)
