@@ -1,27 +1,174 @@
-"""The symbol rate, from the lines that keying puts into a signal's cycle spectra."""
+"""The symbol rate, from the lines that keying puts into a signal's cycle spectra.
+
+Each kind of signal shows its clock in another feature, and most features also have lines at
+harmonics and fractions of the rate. So each is searched only where its own line can lie.
+All rates and widths here are in cycles a sample.
+"""
+
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import fft
 from scipy.ndimage import uniform_filter1d
 
+_LEAST_SAMPLES = 64
 _MOST_SAMPLES = 2**15
+_MARGIN = 8.0  # noise passes for a line about once in e to this power
+_LEAD = 2.0
+_BACKGROUND_BINS = 129
+# Where a line is looked for, in units of the bandwidth.
+_LINEAR_RATES = (0.5, 1.15)
+_FSK_RATES = (0.15, 1.4)
+_OQPSK_SPACINGS = (1.12, 1.9)
+_MSK_SPACINGS = (0.75, 1.12)
+_SMOOTHING = (1, 3, 9)  # before edges are timed, in units of 1 / bandwidth
+_LEAST_EDGES = 24
+_MOST_GROUPS = 50
+_MOST_SPANS = 2000
+_GAPS = (0.5, 100)  # the shortest between edges, in units of 1 / bandwidth; longer ones are slots
+_GRID_RATES = (0.55, 1.3)  # in units of 1 / the shortest gap between edges
+# How well edges keep to a grid: 1 is perfectly, and edges at random reach 0.2.
+_LEAST_COHERENCE, _CLEAR_COHERENCE = 0.35, 0.65
+_TICKS = 8  # steps in which the shortest gap between edges is timed
+
+
+class _Line(NamedTuple):
+    score: float
+    rate: float
+
+
+_NO_LINE = _Line(0, 0)
 
 
 def symbol_rate(samples: NDArray[np.complex64], bandwidth: float) -> float | None:
-    """In cycles a sample, like `bandwidth`."""
+    """The rate of a centred signal, [n]. For on-off keying, a symbol is the shortest pulse."""
     x = samples[:_MOST_SAMPLES]
-    if len(x) < 128 or not x.any():
+    if len(x) < _LEAST_SAMPLES or not x.any():
         return None
-    x = x / np.abs(x).max()
-    size = fft.next_fast_len(len(x))
-    lag = max(round(0.5 / bandwidth), 1)
-    best, rate = 25.0, None
-    for feature in (np.abs(x) ** 2, x[lag:] * x[:-lag].conj()):
-        power = np.abs(fft.fft(feature - feature.mean(), size)) ** 2
-        power = power[1 : size // 2] + power[: -(size // 2) : -1]
-        score = 2 * power / (uniform_filter1d(np.sqrt(power), 65) ** 2 + 1e-20)
-        score[: int(0.1 * bandwidth * size)] = 0
-        if score.max() > best:
-            best, rate = score.max(), (int(score.argmax()) + 1) / size
-    return rate
+    amplitude = np.abs(x)
+    scale = 1 / amplitude.max()
+    x, amplitude = x * scale, amplitude * scale
+    turn = x[1:] * x[:-1].conj()
+
+    grid = max(_keying_grid(amplitude, turn, round(s / bandwidth), bandwidth) for s in _SMOOTHING)
+    if grid.score > _CLEAR_COHERENCE:
+        return grid.rate
+
+    least = np.log(len(x)) + _MARGIN
+    envelope = _strongest_line(amplitude**2, _LINEAR_RATES, bandwidth)
+    pair = _line_pair(x * x)
+    spacing = pair.rate / bandwidth
+    if (
+        pair.score > max(least, envelope.score)
+        and _OQPSK_SPACINGS[0] < spacing < _OQPSK_SPACINGS[1]
+    ):
+        return pair.rate / 2
+    swing = _strongest_line(_smooth(turn.imag, round(0.5 / bandwidth)) ** 2, _FSK_RATES, bandwidth)
+    if envelope.score > max(least, swing.score / 2):
+        return envelope.rate
+    if grid.score > _LEAST_COHERENCE:
+        return grid.rate
+    if pair.score > least and _MSK_SPACINGS[0] < spacing < _MSK_SPACINGS[1]:
+        return pair.rate
+    return swing.rate if swing.score > least else None
+
+
+def _smooth(values: NDArray[np.float32], span: int) -> NDArray[np.float32]:
+    return uniform_filter1d(values, span) if span > 1 else values
+
+
+def _scores(power: NDArray[np.float32]) -> NDArray[np.float32]:
+    """Each bin over the greater of the backgrounds on its two sides, so that a step is no line."""
+    span = min(_BACKGROUND_BINS, len(power) // 8 | 1)
+    level = np.pad(uniform_filter1d(np.sqrt(power), span), span // 2, mode="edge")
+    background = np.maximum(level[: len(power)], level[-len(power) :]) ** 2 * (4 / np.pi)
+    return power / (background + np.finfo(np.float32).tiny)
+
+
+def _strongest_line(
+    feature: NDArray[np.float32], rates: tuple[float, float], bandwidth: float
+) -> _Line:
+    size = fft.next_fast_len(len(feature), real=True)
+    scores = _scores(np.abs(fft.rfft(feature - feature.mean(), size)) ** 2)
+    low, high = (int(rate * bandwidth * size) + 1 for rate in rates)
+    if not len(scores[low:high]):
+        return _NO_LINE
+    best = low + int(scores[low:high].argmax())
+    score, reach = float(scores[best]), best // 100 + 2
+    scores[max(best - reach, 0) : best + reach + 1] = 0
+    # One line among many like it is the pitch of a voice, or a repeating frame.
+    return _Line(score, best / size) if score > _LEAD * scores[low:high].max() else _NO_LINE
+
+
+def _line_pair(squared: NDArray[np.complex64]) -> _Line:
+    """The spacing of the two strongest lines, which OQPSK and MSK have on either side of 0."""
+    size = fft.next_fast_len(len(squared))
+    scores = _scores(np.abs(fft.fftshift(fft.fft(squared, size))) ** 2)
+    below = int(scores[: size // 2].argmax())
+    above = size // 2 + int(scores[size // 2 :].argmax())
+    if abs(above + below - size) > (above - below) / 4:
+        return _NO_LINE
+    return _Line(float(min(scores[below], scores[above])), (above - below) / size)
+
+
+def _keying_grid(
+    amplitude: NDArray[np.float32], turn: NDArray[np.complex64], span: int, bandwidth: float
+) -> _Line:
+    """The clock that the edges of amplitude or frequency keying fall on, scored from 0 to 1."""
+    if len(amplitude) < span * _LEAST_EDGES:
+        return _NO_LINE
+    # Smoothed values change slowly, so a few of them in each span are enough.
+    step = max(span // 3, 1)
+    level = _smooth(amplitude[1 : 1 + span * _MOST_SPANS], span)[::step]
+    swing = _smooth(turn.imag[: span * _MOST_SPANS], span)[::step]
+    on = level > _midpoint(level)
+    if level[~on].sum() / max((~on).sum(), 1) > 0.6 * level[on].sum() / max(on.sum(), 1):
+        on[:] = True
+    frequency = swing / (level * level + np.finfo(np.float32).tiny)
+    lines = (
+        [_edge_grid(frequency - _midpoint(frequency[on]), on, bandwidth * step)] if on.any() else []
+    )
+    if not on.all():
+        lines.append(_edge_grid(level - _midpoint(level), np.ones_like(on), bandwidth * step))
+    best = max(lines, default=_NO_LINE)
+    return _Line(best.score, best.rate / step)
+
+
+def _midpoint(values: NDArray[np.float32]) -> np.float32:
+    """Halfway between the two levels that the values gather at."""
+    middle = values.mean()
+    for _ in range(2):
+        high = values > middle
+        count = int(np.count_nonzero(high))
+        if 0 < count < len(values):
+            upper = (values * high).sum()
+            middle = (upper / count + (values.sum() - upper) / (len(values) - count)) / 2
+    return np.float32(middle)
+
+
+def _edge_grid(wave: NDArray[np.float32], valid: NDArray[np.bool_], bandwidth: float) -> _Line:
+    sign = wave > 0
+    index = ((sign[1:] != sign[:-1]) & valid[1:] & valid[:-1]).nonzero()[0]
+    if len(index) < _LEAST_EDGES:
+        return _NO_LINE
+    times = index + wave[index] / (wave[index] - wave[index + 1]).astype(np.float64)
+    gaps = np.sort(np.diff(times))
+    shortest = gaps[len(gaps) // 6]
+    # A tone has edges too, but they are neither sharp nor ever several symbols apart.
+    tone = gaps[-len(gaps) // 20] < 1.5 * shortest and shortest * bandwidth < 2
+    if tone or not _GAPS[0] < shortest * bandwidth < _GAPS[1]:
+        return _NO_LINE
+    ticks = np.rint((times - times[0]) * (_TICKS / shortest)).astype(np.intp)
+    size = fft.next_fast_len(int(ticks[-1]) + 1, real=True)
+    power = np.abs(fft.rfft(np.bincount(ticks).astype(np.float32), size)) ** 2
+    low, high = (int(rate * size / _TICKS) + 1 for rate in _GRID_RATES)
+    best = low + int(power[low:high].argmax())
+    if power[best] < (np.log(high - low) + _MARGIN / 2) * len(times):
+        return _NO_LINE
+    # Each packet of a train has its own phase, so only nearby edges are compared.
+    groups = ticks[: len(ticks) // _LEAST_EDGES * _LEAST_EDGES].reshape(-1, _LEAST_EDGES)[
+        :_MOST_GROUPS
+    ]
+    coherence = np.abs(np.exp(2j * np.pi * best / size * groups).mean(axis=1)).mean()
+    return _Line(float(coherence), best / size * _TICKS / shortest)
