@@ -30,7 +30,8 @@ def fm(count: int, rng: Generator) -> Waveform:
     else:
         sound, oversampling = music, 12
         rate_hz = MUSIC_RATE_HZ * oversampling
-        modulator = analog.wfm_tx(rate_hz, rate_hz, max_dev=rng.uniform(35e3, 60e3))
+        # Pre-emphasis about trebles the peaks, to near the 75 kHz of a broadcast.
+        modulator = analog.wfm_tx(rate_hz, rate_hz, max_dev=rng.uniform(20e3, 35e3))
     audio = sound(max(count // oversampling + 1, LEAST_AUDIO_SAMPLES), rng)
     return Waveform(run(float_source(resample_poly(audio, oversampling, 1)), modulator))
 
