@@ -24,7 +24,8 @@ SHIPPED_FRAME_LENGTHS = (128, 1024)
 
 class Calibration(Settings):
     temperature: PositiveFloat = 1.0  # divides the sharpened log-probabilities
-    noise_limit: float = Field(1.0, gt=0, le=1)  # no claim is made above this chance of noise
+    # The chance that each class must reach for noise to be called by its name only rarely.
+    noise_guards: dict[str, float] = Field(default_factory=dict)
 
 
 class Description(Settings):

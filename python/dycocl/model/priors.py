@@ -1,6 +1,8 @@
 """The paper's two physical priors (its Appendix C), and the scale that every frame is put on."""
 
+import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
 
 EPSILON = 1e-8
@@ -66,3 +68,9 @@ def gramian_fields(priors: Tensor, size: int) -> Tensor:
     summation = cos_row * cos_column - sin_row * sin_column
     difference = sin_row * cos_column - cos_row * sin_column
     return torch.cat((summation, difference), dim=1)
+
+
+def priors_for_display(frames: NDArray[np.complex64]) -> tuple[NDArray[np.float32], ...]:
+    """P4, with 0 Hz in the middle, and E_reg of frames [B, L] at any gain; 0 where not finite."""
+    spectrum, envelope = physical_priors(unit_power(torch.tensor(frames))).nan_to_num().unbind(1)
+    return torch.fft.fftshift(spectrum, dim=-1).numpy(), envelope.numpy()

@@ -6,7 +6,7 @@ from torch import Tensor
 from dycocl.model.priors import power, scale
 
 TIME_VIEWS = 6
-SPECTRAL_VIEWS = 8
+SPECTRAL_VIEWS = 10
 
 NOISE_BANDS = 16  # the quietest quarter of them gives the noise level
 NOISE_MARGIN = 6.0  # takes about 26 dB off a band of noise alone
@@ -15,32 +15,43 @@ SILENCE = 1e-9
 ENVELOPE_FLOOR = 1e-2
 PHASE_FLOOR = 0.05  # below this power a sample's phase fades out
 DEVIATION_FLOOR = 1e-2
-SPECTRUM_FLOOR = 1e-3
+SHAPE_FLOOR = 1e-3
+LINE_FLOOR = 0.5  # hides the random nulls between lines
 
 
 def extra_views(frames: Tensor) -> tuple[Tensor, Tensor]:
-    """Unit-power complex frames [B, L] to time views [B, 6, L] and log spectra [B, 8, L/2].
+    """Unit-power complex frames [B, L] to time views [B, 6, L] and log spectra [B, 10, L/2].
 
-    Time: I, Q, envelope, its fluctuation, and the phase step as a sine and a cosine.
-    Spectra: x, its 2nd, 4th and 8th phase powers, the envelope, the phase step, its magnitude
-    (where FSK shows its symbol clock), and the autocorrelation (where OFDM shows its prefix).
+    Time: I, Q, the envelope, its fluctuation, and the phase step as a sine and a cosine.
+    Spectra whose shape matters: of the frame, the envelope and the phase step.
+    Spectra whose lines matter: of the 2nd, 4th and 8th powers; of the 2nd and 4th powers of the
+    band's middle half, where a neighbour cannot drown them; of the phase step's size, where FSK
+    shows its clock; and of the spectrum itself, where OFDM shows its cyclic prefix.
     """
     spectrum = torch.fft.fft(frames, norm="ortho")
     density = power(spectrum)
-    clean = torch.fft.ifft(_suppress_noise(spectrum, density), norm="ortho")
+    spectrum = _suppress_noise(spectrum, density)
+    clean = torch.fft.ifft(spectrum, norm="ortho")
     clean_power = power(clean) + ENVELOPE_FLOOR**2
     envelope = clean_power.sqrt()
     sine, cosine = _phase_step(clean, clean_power)
     fluctuation = _standardise(envelope)
     time = torch.stack((clean.real, clean.imag, envelope - 1, fluctuation, sine, cosine), dim=1)
 
-    second = clean * clean / envelope
+    second = scale(clean * clean, envelope.reciprocal())
     fourth = second * second
-    lines = [power(torch.fft.fft(x, norm="ortho")) for x in (second, fourth, fourth * fourth)]
-    two_sided = torch.fft.fftshift(_halve(torch.stack((density, *lines), dim=1)), dim=-1)
-    real_series = torch.stack((fluctuation, sine, sine.abs(), density), dim=1)
-    one_sided = power(torch.fft.rfft(real_series, norm="ortho"))[..., 1:]
-    return time, _log_relative(torch.cat((two_sided, one_sided), dim=1))
+    quarter = frames.shape[1] // 4
+    middle = torch.cat((spectrum[:, :quarter], spectrum[:, -quarter:]), dim=1)
+    middle = torch.fft.ifft(middle, norm="ortho")
+    middle_second = middle * middle
+    shapes = (_centred(_halve(density)), _one_sided(fluctuation), _one_sided(sine))
+    lines = (
+        *(_centred(_halve(_periodogram(each))) for each in (second, fourth, fourth * fourth)),
+        *(_centred(_periodogram(each)) for each in (middle_second, middle_second * middle_second)),
+        _one_sided(sine.abs()),
+        _one_sided(density),
+    )
+    return time, torch.cat((_log_level(shapes, SHAPE_FLOOR), _log_level(lines, LINE_FLOOR)), dim=1)
 
 
 def _suppress_noise(spectrum: Tensor, density: Tensor) -> Tensor:
@@ -71,11 +82,25 @@ def _standardise(series: Tensor) -> Tensor:
     return centred / (deviation + DEVIATION_FLOOR)
 
 
+def _periodogram(series: Tensor) -> Tensor:
+    return power(torch.fft.fft(series, norm="ortho"))
+
+
+def _one_sided(series: Tensor) -> Tensor:
+    """The periodogram of a real series, without its mean."""
+    return power(torch.fft.rfft(series, norm="ortho")[:, 1:])
+
+
 def _halve(density: Tensor) -> Tensor:
     """Sum pairs of bins."""
-    return density[..., 0::2] + density[..., 1::2]
+    return density[:, 0::2] + density[:, 1::2]
 
 
-def _log_relative(density: Tensor) -> Tensor:
-    level = density.mean(-1, keepdim=True) + SPECTRUM_FLOOR
-    return (density / level + SPECTRUM_FLOOR).log()
+def _centred(density: Tensor) -> Tensor:
+    return torch.fft.fftshift(density, dim=-1)
+
+
+def _log_level(densities: tuple[Tensor, ...], floor: float) -> Tensor:
+    """Each bin against its spectrum's mean, [B, len(densities), bins]."""
+    stacked = torch.stack(densities, dim=1)
+    return (stacked / (stacked.mean(-1, keepdim=True) + SHAPE_FLOOR) + floor).log()

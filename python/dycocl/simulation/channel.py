@@ -11,6 +11,7 @@ from dycocl.simulation.waveform import (
     filtered,
     mean_power,
     normalised,
+    oscillate,
     phasor,
     raised_cosine_response,
 )
@@ -45,13 +46,15 @@ def receive(draw: Draw, sent: Waveform, noise: Tensor, overdrive: Tensor) -> Ten
     samples = _on_some_rows(draw, 0.4, _echoes, samples, bandwidth)
     samples = _on_some_rows(draw, 0.25, _fade, samples)
     samples = samples * phasor(offset * draw.time + _oscillator_phase(draw, bandwidth, overdrive))
-    samples = _on_some_rows(draw, 0.06, _add_neighbour, samples, bandwidth)
+    needed_width = bandwidth + 2 * offset.abs()
+    samples = _on_some_rows(draw, 0.05, _add_neighbour, samples, bandwidth)
     samples = add_noise(draw, samples, noise)
     samples = _on_some_rows(draw, 0.3, _add_spurs, samples, noise)
     samples = _on_some_rows(draw, 0.15, _add_image, samples)
     samples = _on_some_rows(draw, 0.35, _clip, samples, overdrive)
     samples = _on_some_rows(draw, 0.08, _quantise, samples)
-    return _on_some_rows(draw, 0.68, _channel_filter, samples, bandwidth + 2 * offset.abs())
+    samples = _on_some_rows(draw, 0.68, _channel_filter, samples, needed_width)
+    return _on_some_rows(draw, 0.12, _add_interferer, samples, needed_width, overdrive)
 
 
 def _on_some_rows(
@@ -108,8 +111,17 @@ def _add_neighbour(draw: Draw, samples: Tensor, bandwidth: Tensor) -> Tensor:
     return samples + level * neighbour
 
 
+def _add_interferer(draw: Draw, samples: Tensor, width: Tensor, overdrive: Tensor) -> Tensor:
+    """A narrow signal towards the band's edge, which may be as strong as the channel's own."""
+    frequency = draw.uniform((0.75 * width).clamp(0.22, 0.5), 0.5) * draw.sign()
+    deviation = draw.sometimes(0.6, draw.log_uniform(5e-4, 0.015)) * draw.wander(draw.length // 48)
+    # Beside a keyed oscillator, a strong tone would read as one more of its own.
+    level = draw.amplitude_db(-18, 5) / overdrive.clamp(2, 8) * 2 * (width < 0.7)
+    return samples + level * mean_power(samples).sqrt() * oscillate(frequency + deviation)
+
+
 def _add_spurs(draw: Draw, samples: Tensor, noise: Tensor) -> Tensor:
-    """The receiver's DC offset and a stray tone, near the noise in power or far below the signal."""
+    """The receiver's DC offset and a stray tone, below the noise or far below the signal."""
     stray = phasor(draw.uniform(-0.5, 0.5) * draw.time + draw.uniform(0, 1))
     spurs = draw.sometimes(0.6, draw.amplitude_db(-25, -10)) * stray
     spurs = spurs + draw.sometimes(0.6, draw.amplitude_db(-25, -3)) * phasor(draw.uniform(0, 1))

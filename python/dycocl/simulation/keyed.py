@@ -49,17 +49,18 @@ def ook(draw: Draw) -> Waveform:
 
 def fsk2(draw: Draw) -> Waveform:
     """From GMSK, whose tones overlap, to sensors whose tones are many symbol rates apart."""
-    wide = draw.chance(0.5)
-    index = draw.sometimes(0.45, draw.uniform(0.48, 0.52), draw.log_uniform(0.25, 1.5))
+    wide = draw.chance(0.42)
+    index = draw.sometimes(0.45, draw.uniform(0.48, 0.52), draw.log_uniform(0.25, 3))
     unit = draw.sometimes(0.85, draw.log_uniform(2, 12), draw.log_uniform(2, draw.length / 16))
     wide_unit = draw.log_uniform(5, min(220, draw.length / 4))
     wide_shift = draw.sometimes(0.8, draw.uniform(0.08, 0.42), draw.log_uniform(0.03, WIDEST_FSK))
     unit = torch.where(wide, wide_unit, unit)
     shift = torch.where(wide, wide_shift.maximum(0.7 / unit), index / unit)
+    shift = shift.clamp_max(WIDEST_FSK)
 
     key, _ = line_code(draw, draw.choice(FSK_CODES), unit)
     bt_product = draw.sometimes(0.7, draw.uniform(0.25, 0.7), draw.log_uniform(0.7, 8))
-    bt_product = torch.where(wide, draw.log_uniform(0.45, 40), bt_product)
+    bt_product = torch.where(wide, draw.log_uniform(0.3, 40), bt_product)
     tone = filtered(draw.sign() * (key - 0.5), gaussian_response(draw.frequency, bt_product / unit))
     # A synthesiser's loop overshoots each step, or creeps up to it.
     settling = tone - _lagged(draw, tone, unit * draw.log_uniform(0.03, 1))

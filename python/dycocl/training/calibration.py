@@ -5,19 +5,30 @@ from scipy.optimize import minimize_scalar
 from torch import Tensor
 from torch.nn import functional
 
+from dycocl.classes import NOISE, UNKNOWN
 from dycocl.model.file import Calibration
 
 CONFIDENCE_BINS = 15
+FALSE_CLAIMS_PER_CLASS = 1e-3  # share of noise frames
 
 
-def calibrate(scores: Tensor, labels: Tensor) -> Calibration:
-    """The temperature under which log-probabilities [N, C] best explain `labels` [N]."""
-    fitted = minimize_scalar(
-        lambda temperature: functional.cross_entropy(scores.double() / temperature, labels).item(),
+def calibrate(scores: Tensor, labels: Tensor, classes: tuple[str, ...]) -> Calibration:
+    """Fit log-probabilities [N, C] to their true `labels` [N]."""
+    temperature = minimize_scalar(
+        lambda trial: functional.cross_entropy(scores.double() / trial, labels).item(),
         bounds=(0.1, 20),
         method="bounded",
+    ).x
+    on_noise = (scores[labels == classes.index(NOISE)] / temperature).softmax(-1)
+    guards = on_noise.quantile(1 - FALSE_CLAIMS_PER_CLASS, dim=0).tolist()
+    return Calibration(
+        temperature=round(temperature, 4),
+        noise_guards={
+            name: round(guard, 4)
+            for name, guard in zip(classes, guards, strict=True)
+            if name not in (NOISE, UNKNOWN)
+        },
     )
-    return Calibration(temperature=round(fitted.x, 4))
 
 
 def calibration_error(probabilities: Tensor, labels: Tensor) -> float:

@@ -22,7 +22,7 @@ from dycocl.training.recipe import Recipe
 HELD_OUT_BATCH = 100
 
 
-def train(
+def run_recipe(
     recipe: Recipe,
     checkpoint_path: Path,
     device: torch.device,
@@ -57,7 +57,7 @@ def train(
     held_out = SimulatedBatches(simulator, HELD_OUT_BATCH, seed, device)
     scores, labels = _score(network, held_out, 2 * recipe.calibration_frames)
     half = len(labels) // 2
-    calibration = calibrate(scores[:half], labels[:half])
+    calibration = calibrate(scores[:half], labels[:half], CLASSES)
     probabilities, labels = (scores[half:] / calibration.temperature).softmax(-1), labels[half:]
     description = Description(
         network=recipe.network,

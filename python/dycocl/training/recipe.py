@@ -56,7 +56,7 @@ class Recipe(Settings):
     snr_db: tuple[float, float] = (2.0, 36.0)
     pretraining: Pretraining
     finetuning: Finetuning
-    calibration_frames: int = Field(50_000, ge=100)
+    calibration_frames: int = Field(50_000, ge=500)
 
     @property
     def network(self) -> NetworkConfig:

@@ -1,0 +1,93 @@
+id: dycocl_monitor
+label: Band Monitor
+category: '[DyCo-CL]'
+flags: [python]
+
+parameters:
+- id: sample_rate
+  label: Sample Rate
+  dtype: real
+  default: samp_rate
+- id: centre_freq
+  label: Centre Frequency
+  dtype: raw
+  default: None
+- id: live
+  label: Report
+  dtype: bool
+  default: 'False'
+  options: ['False', 'True']
+  option_labels: [When finished, 'Start, updates, end']
+- id: overload
+  label: Overload
+  dtype: enum
+  default: wait
+  options: [wait, drop]
+  option_labels: [Wait (exact), Drop (live radio)]
+- id: baseband
+  label: Baseband Of
+  dtype: string
+  default: ''
+  hide: ${ 'none' if baseband else 'part' }
+- id: model
+  label: Model
+  dtype: file_open
+  default: ''
+  hide: ${ 'none' if model else 'part' }
+- id: device
+  label: Device
+  dtype: string
+  default: auto
+  options: [auto, cpu, cuda]
+  hide: part
+
+inputs:
+- domain: stream
+  dtype: complex
+
+outputs:
+- domain: message
+  id: emissions
+  optional: true
+- domain: message
+  id: pdus
+  optional: true
+  hide: ${ not baseband }
+
+asserts:
+- ${ sample_rate >= 0 }
+
+templates:
+  imports: from gnuradio import dycocl
+  make: |-
+    dycocl.monitor(
+        sample_rate=${sample_rate},
+        centre_freq=${centre_freq},
+        model=${model},
+        device=${device},
+        overload='${overload}',
+        live=${live},
+        baseband=${baseband},
+    )
+  callbacks:
+  - set_sample_rate(${sample_rate})
+  - set_centre_freq(${centre_freq})
+
+documentation: |-
+  Finds, measures and names every emission in a band.
+
+  Input:
+  The whole band, as the radio or the recording gives it. rx_freq, rx_rate and rx_time tags are heeded.
+
+  Output:
+  emissions: a dict for each emission, with its time, frequency, bandwidth, SNR, symbol rate, modulation and confidence.
+  pdus: that dict, with sample_rate, and the emission's centred samples.
+
+  Parameters:
+  Sample Rate: in Hz; 0 follows the tags. Give it after a decimator, which leaves rx_rate stale.
+  Centre Frequency: in Hz; None follows the tags. Use the variable that tunes the radio, since not every source tags a retune.
+  Overload: Drop sheds samples rather than stall a radio.
+  Baseband Of: modulations to send on pdus, such as 2FSK, OOK; or all.
+  Model: a model file; empty means the shipped one.
+
+file_format: 1

@@ -1,0 +1,31 @@
+"""The `gr-dycocl` command. Each subcommand imports torch only once it runs."""
+
+import sys
+
+import typer
+
+from dycocl.cli.companion import companion
+from dycocl.cli.info import info
+from dycocl.cli.messages import complain
+from dycocl.cli.scan import scan
+from dycocl.cli.train import train
+from dycocl.cli.watch import watch
+from dycocl.errors import DycoclError
+
+app = typer.Typer(
+    help="Name the modulation of radio signals.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for command in (scan, watch, info, train, companion):
+    app.command()(command)
+
+
+def main() -> None:
+    try:
+        app(prog_name="gr-dycocl")
+    except (DycoclError, OSError) as error:
+        complain(error)
+        sys.exit(1)

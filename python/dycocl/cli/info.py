@@ -1,0 +1,30 @@
+"""`gr-dycocl info`: what a model knows and how it was made."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+import yaml
+
+
+def info(
+    model: Annotated[
+        Path | None, typer.Argument(metavar="[MODEL]", help="By default, the shipped models.")
+    ] = None,
+) -> None:
+    """Show what a model knows and how it was made, as YAML."""
+    from dycocl.model.file import SHIPPED_FRAME_LENGTHS, load_model, shipped_model
+
+    summaries = []
+    for path in [model] if model else map(shipped_model, SHIPPED_FRAME_LENGTHS):
+        loaded = load_model(path)
+        description = loaded.description
+        summaries.append(
+            {
+                "file": str(path),
+                "frame_length": description.network.frame_length,
+                "parameters": sum(weights.numel() for weights in loaded.network.parameters()),
+                **description.model_dump(mode="json", include={"classes", "recipe", "validation"}),
+            }
+        )
+    print(yaml.safe_dump_all(summaries, sort_keys=False, default_flow_style=None), end="")

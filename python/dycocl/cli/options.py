@@ -1,0 +1,36 @@
+"""Options that several commands share."""
+
+from typing import Annotated
+
+import typer
+
+from dycocl.units import parse_hz
+
+
+def _hertz(text: str) -> float:
+    try:
+        return parse_hz(text)
+    except ValueError as error:
+        raise typer.BadParameter(str(error)) from error
+
+
+Rate = Annotated[
+    float | None,
+    typer.Option("--rate", parser=_hertz, metavar="HZ", help="Sample rate, such as 2.4M."),
+]
+Freq = Annotated[
+    float | None,
+    typer.Option("--freq", parser=_hertz, metavar="HZ", help="Centre frequency, such as 433.92M."),
+]
+Format = Annotated[
+    str | None,
+    typer.Option("--format", metavar="TYPE", help="Sample format: cu8, cs8, cs16, cf32."),
+]
+Model = Annotated[
+    str,
+    typer.Option("--model", metavar="FILE", help="A model file, instead of the shipped one."),
+]
+Device = Annotated[
+    str, typer.Option("--device", metavar="NAME", help="auto (CUDA when present), cpu or cuda.")
+]
+Json = Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")]

@@ -1,0 +1,45 @@
+"""`gr-dycocl train`: make a model from a recipe."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from dycocl.cli.options import Device
+from dycocl.errors import ModelError
+
+
+def train(
+    recipe: Annotated[Path, typer.Argument(metavar="RECIPE", help="A YAML recipe.")],
+    output: Annotated[
+        Path | None,
+        typer.Option(
+            "--output", "-o", metavar="FILE", help="By default, runs/ and the recipe's name."
+        ),
+    ] = None,
+    device: Device = "auto",
+    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the output.")] = False,
+) -> None:
+    """Train a model. Run it again after an interruption, and it goes on where it stopped."""
+    from dycocl.training.recipe import load_recipe
+
+    settings = load_recipe(recipe)
+    output = output or Path("runs", f"{recipe.stem}.safetensors")
+    if output.is_dir():
+        raise ModelError(f"{output} is a folder; give --output a file name")
+    if output.exists() and not overwrite:
+        raise ModelError(f"{output} exists; choose another --output, or give --overwrite")
+    output.parent.mkdir(parents=True, exist_ok=True)
+
+    from dycocl.model.device import prepare_device
+    from dycocl.model.file import save_model
+    from dycocl.report.progress import training_progress
+    from dycocl.training.pipeline import run_recipe
+
+    checkpoint = output.with_name(f"{output.name}.checkpoint")
+    with training_progress() as report:
+        model = run_recipe(settings, checkpoint, prepare_device(device), report)
+    save_model(model, output)
+    checkpoint.unlink(missing_ok=True)
+    accuracy = model.description.validation["accuracy"]
+    print(f"Wrote {output}: right on {accuracy:.1%} of held-out simulated frames")

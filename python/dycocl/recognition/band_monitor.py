@@ -1,0 +1,132 @@
+"""From a whole band's samples to records of what is in it."""
+
+import itertools
+from dataclasses import replace
+from datetime import timedelta, timezone
+from os import PathLike
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dycocl.classes import NOISE
+from dycocl.recognition.naming import EmissionNamer, Naming
+from dycocl.recognition.record import Record
+from dycocl.spectrum import Detector, Emission
+from dycocl.tuning import Tuning
+
+LARGEST_PIECE = 1 << 20  # bounds the emissions that wait for a name, whatever the caller passes
+
+
+class BandMonitor:
+    """Feed it samples in pieces of any size; the records do not depend on the cuts.
+
+    Noise is not reported. With `live`, an emission is also reported when it starts and while it
+    lasts. With `keep_baseband`, each finished record carries the emission's samples.
+    """
+
+    def __init__(
+        self,
+        tuning: Tuning,
+        *,
+        model: str | PathLike[str] = "",
+        device: str = "auto",
+        live: bool = False,
+        keep_baseband: bool = False,
+    ) -> None:
+        self._name = EmissionNamer(model, device)
+        self.classes = self._name.classes
+        self._live = live
+        self._keep_baseband = keep_baseband
+        self._tune(tuning)
+        self.reset()
+
+    def reset(self) -> None:
+        """Forget the stream: samples, time and ids count from 0 again, at the current tuning."""
+        self._detector.reset()
+        self._ids = itertools.count()
+        self._announced: dict[int, Record] = {}  # by the detector's id, until the emission ends
+        self._position = self._tuned_at = self._detecting_from = 0  # in samples
+        self._tuned_at_s = 0.0
+
+    def process(self, samples: NDArray[np.complex64]) -> list[Record]:
+        """The records that the next samples [n] complete."""
+        self._position += len(samples)
+        return [
+            record
+            for start in range(0, len(samples), LARGEST_PIECE)
+            for record in self._report(self._detector.process(samples[start:][:LARGEST_PIECE]))
+        ]
+
+    def flush(self) -> list[Record]:
+        """End every open emission. The stream may go on afterwards."""
+        records = self._report(self._detector.flush())
+        records += [replace(record, state="end") for record in self._announced.values()]
+        self._announced.clear()
+        self._detecting_from = self._position
+        return records
+
+    def skip(self, count: int) -> list[Record]:
+        """Flush, then pass over `count` samples that were lost or shed."""
+        records = self.flush()
+        self._position = self._detecting_from = self._position + count
+        return records
+
+    def retune(self, tuning: Tuning) -> list[Record]:
+        """Flush, then go on under `tuning`."""
+        records = self.flush()
+        self._tuned_at_s += (self._position - self._tuned_at) / self._tuning.sample_rate_hz
+        self._tuned_at = self._position
+        self._tune(tuning)
+        return records
+
+    def _tune(self, tuning: Tuning) -> None:
+        self._detector = Detector(tuning.sample_rate_hz, self._live)
+        self._tuning = tuning
+
+    def _report(self, emissions: list[Emission]) -> list[Record]:
+        records = []
+        for emission, naming in zip(emissions, self._name(emissions), strict=True):
+            # Whatever was announced gets an end, also when it proves to be part of another.
+            absorbed = (self._announced.pop(part, None) for part in emission.replaces)
+            records += [replace(record, state="end") for record in absorbed if record]
+            earlier = self._announced.pop(emission.id, None)
+            if naming.modulation == NOISE and not earlier:
+                continue
+            record = self._record(emission, naming, earlier)
+            if record.state != "end":
+                self._announced[emission.id] = record
+            records.append(record)
+        return records
+
+    def _record(self, emission: Emission, naming: Naming, earlier: Record | None) -> Record:
+        tuning, has_ended = self._tuning, emission.state == "end"
+        sample_start = self._detecting_from + emission.sample_start
+        since_tuning_s = (sample_start - self._tuned_at) / tuning.sample_rate_hz
+        utc = tuning.utc and tuning.utc.astimezone(timezone.utc) + timedelta(seconds=since_tuning_s)
+        offset_hz = round(float(emission.offset_hz), 1)
+        baseband = emission.stretches[0] if has_ended and emission.stretches else None
+        return Record(
+            id=earlier.id if earlier else next(self._ids),
+            state="end" if has_ended else "update" if earlier else "start",
+            sample_start=int(sample_start),
+            sample_count=int(emission.sample_count),
+            time_s=round(float(self._tuned_at_s + since_tuning_s), 9),
+            duration_s=round(float(emission.sample_count / tuning.sample_rate_hz), 9),
+            utc=utc.strftime("%Y-%m-%dT%H:%M:%S.%fZ") if utc else None,
+            offset_hz=offset_hz,
+            freq_hz=None if tuning.centre_hz is None else round(tuning.centre_hz + offset_hz, 1),
+            bandwidth_hz=round(float(emission.bandwidth_hz), 1),
+            power_dbfs=round(emission.power_dbfs, 1),
+            snr_db=_rounded(emission.snr_db, 1),
+            symbol_rate_hz=_rounded(naming.symbol_rate_hz, 2),
+            modulation=naming.modulation,
+            confidence=round(naming.confidence, 3),
+            label=naming.modulation,
+            baseband=replace(baseband, sample_start=self._detecting_from + baseband.sample_start)
+            if baseband and self._keep_baseband
+            else None,
+        )
+
+
+def _rounded(value: float | None, digits: int) -> float | None:
+    return None if value is None else round(float(value), digits)

@@ -1,0 +1,78 @@
+"""Batched inference, with the model resident on its device."""
+
+from os import PathLike
+from pathlib import Path
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import nn
+from torch.nn.utils import fuse_conv_bn_eval
+
+from dycocl.errors import ModelError
+from dycocl.model.device import prepare_device
+from dycocl.model.file import load_model, shipped_model
+from dycocl.model.network import sharpened_log_probabilities
+
+DEFAULT_FRAME_LENGTH = 1024
+# Samples in one pass: enough to hide the cost of each call; on a CPU, few enough to stay in cache.
+BATCH_SAMPLES = {"cpu": 1 << 17, "cuda": 1 << 22}
+
+
+class Engine:
+    """Calibrated class probabilities for frames.
+
+    `model` is a model file, or "" for the shipped one. `frame_length`, where given, must be the
+    model's own.
+    """
+
+    def __init__(
+        self, model: str | PathLike[str] = "", device: str = "auto", frame_length: int | None = None
+    ) -> None:
+        shipped_length = DEFAULT_FRAME_LENGTH if frame_length is None else frame_length
+        path = Path(model).expanduser() if model else shipped_model(shipped_length)
+        loaded = load_model(path)
+        self.classes = loaded.description.classes
+        self.frame_length = loaded.description.network.frame_length
+        if frame_length not in (None, self.frame_length):
+            raise ModelError(f"{path} takes frames of {self.frame_length}, not {frame_length}")
+        self.device = prepare_device(device)
+        self.batch_frames = max(1, BATCH_SAMPLES[self.device.type] // self.frame_length)
+        self.calibration = loaded.description.calibration
+        self._network = _fold_batch_norms(loaded.network).to(self.device)
+
+    @torch.inference_mode()
+    def probabilities(self, frames: NDArray[np.complex64]) -> NDArray[np.float32]:
+        """Frames [N, frame_length] to probabilities [N, classes].
+
+        A frame that is all zeros, or holds NaN or Inf, is no evidence: its row is all zeros.
+        """
+        result = np.empty((len(frames), len(self.classes)), np.float32)
+        for start in range(0, len(frames), self.batch_frames):
+            rows = slice(start, start + self.batch_frames)
+            result[rows] = self._run(frames[rows])
+        return result
+
+    def _run(self, frames: NDArray[np.complex64]) -> NDArray[np.float32]:
+        padded = np.empty((_usual_batch_size(len(frames)), self.frame_length), np.complex64)
+        padded[: len(frames)], padded[len(frames) :] = frames, 0
+        batch = torch.from_numpy(padded).to(self.device)
+        peak = torch.view_as_real(batch).abs().amax((1, 2))
+        unusable = ~(peak.isfinite() & (peak > 0))
+        scores = sharpened_log_probabilities(self._network(batch)) / self.calibration.temperature
+        return scores.softmax(-1).masked_fill_(unusable[:, None], 0)[: len(frames)].cpu().numpy()
+
+
+def _usual_batch_size(count: int) -> int:
+    """Round up to one of four sizes an octave, since kernels are compiled for each new shape."""
+    step = 1 << max(0, count.bit_length() - 3)
+    return -(-count // step) * step
+
+
+def _fold_batch_norms(network: nn.Module) -> nn.Module:
+    for stack in [each for each in network.modules() if isinstance(each, nn.Sequential)]:
+        for position, layer in enumerate(stack):
+            if isinstance(layer, nn.BatchNorm2d):
+                stack[position - 1] = fuse_conv_bn_eval(stack[position - 1], layer)
+                stack[position] = nn.Identity()
+    return network

@@ -1,0 +1,17 @@
+"""Running a band monitor over a recording."""
+
+from collections.abc import Iterator
+
+from dycocl.captures import Capture
+from dycocl.recognition.band_monitor import BandMonitor
+from dycocl.recognition.record import Record
+
+
+def scan_capture(capture: Capture, monitor: BandMonitor) -> Iterator[Record]:
+    """Each emission as it ends, in bounded memory. The monitor is reset first."""
+    monitor.reset()
+    for piece in capture.pieces():
+        if piece.tuning:
+            yield from monitor.retune(piece.tuning)
+        yield from monitor.process(piece.samples)
+    yield from monitor.flush()

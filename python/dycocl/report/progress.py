@@ -1,0 +1,44 @@
+"""Training progress on standard error: a bar in a terminal, and a line now and then in a log."""
+
+from collections import deque
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from statistics import fmean
+from typing import TYPE_CHECKING
+
+from rich.console import Console
+from rich.progress import Progress, TaskID
+
+if TYPE_CHECKING:
+    from dycocl.training.loop import Step
+
+LOG_LINES = 50  # in each stage
+SMOOTHING_STEPS = 200
+
+
+@contextmanager
+def training_progress() -> Iterator[Callable[[str, "Step"], None]]:
+    """Gives the function to call with a stage's name after each of its steps."""
+    console = Console(stderr=True, highlight=False)
+    tasks: dict[str, TaskID] = {}
+    recent: deque[Step] = deque(maxlen=SMOOTHING_STEPS)
+    columns = (*Progress.get_default_columns(), "{task.fields[figures]}")
+
+    with Progress(*columns, console=console, disable=not console.is_terminal) as progress:
+
+        def report(stage: str, step: "Step") -> None:
+            if stage not in tasks:
+                tasks[stage] = progress.add_task(
+                    stage, total=step.total, completed=step.done, figures=""
+                )
+                recent.clear()
+            recent.append(step)
+            loss = fmean(each.loss for each in recent)
+            figures = f"loss {loss:.3f}, right {fmean(each.accuracy for each in recent):.1%}"
+            progress.update(tasks[stage], completed=step.done, figures=figures)
+            if progress.disable and (
+                len(recent) == 1 or step.done % -(-step.total // LOG_LINES) == 0
+            ):
+                console.print(f"{stage}: step {step.done} of {step.total}, {figures}")
+
+        yield report

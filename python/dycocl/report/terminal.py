@@ -1,0 +1,57 @@
+"""Records in a terminal or a pipe."""
+
+import json
+from collections.abc import Iterable
+
+from rich.table import Table
+from rich.text import Text
+
+from dycocl.classes import UNKNOWN
+from dycocl.recognition.record import Record
+from dycocl.units import format_hz
+
+HEADINGS = ("Frequency", "Width", "Signal", "Conf.", "SNR", "Symbols/s", "Length")
+
+
+def json_line(record: Record) -> str:
+    return json.dumps(record.as_dict())
+
+
+def emission_table(records: Iterable[Record]) -> Table:
+    """In order of starting time."""
+    table = empty_table("Start", *HEADINGS)
+    for record in sorted(records, key=lambda record: (record.sample_start, record.offset_hz)):
+        style = "dim" if record.label == UNKNOWN else ""
+        table.add_row(*map(Text, (f"{record.time_s:.4f} s", *cells(record))), style=style)
+    return table
+
+
+def empty_table(*headings: str) -> Table:
+    table = Table(box=None, pad_edge=False)
+    for heading in headings:
+        table.add_column(heading, justify="left" if heading == "Signal" else "right", no_wrap=True)
+    return table
+
+
+def cells(record: Record) -> tuple[str, ...]:
+    """One for each of `HEADINGS`. A signed frequency is an offset from an unknown centre."""
+    is_positive_offset = record.freq_hz is None and record.offset_hz > 0
+    seconds = record.duration_s
+    return (
+        "+" * is_positive_offset + format_hz(centre_hz(record)),
+        format_hz(record.bandwidth_hz, 3),
+        printable(record.label),
+        "" if record.label == UNKNOWN else f"{min(record.confidence, 0.99):.0%}",
+        "" if record.snr_db is None else f"{record.snr_db:.0f} dB",
+        "" if record.symbol_rate_hz is None else f"{record.symbol_rate_hz:,.0f}",
+        f"{seconds * 1e3:.3g} ms" if seconds < 0.9995 else f"{seconds:.1f} s",
+    )
+
+
+def centre_hz(record: Record) -> float:
+    return record.offset_hz if record.freq_hz is None else record.freq_hz
+
+
+def printable(text: str) -> str:
+    """Users' text without the control characters that a terminal would obey."""
+    return "".join(letter if letter.isprintable() else "?" for letter in text)

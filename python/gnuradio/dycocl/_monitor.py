@@ -1,0 +1,158 @@
+"""The `monitor` block."""
+
+from collections.abc import Collection
+from contextlib import suppress
+from os import PathLike
+from typing import TYPE_CHECKING
+
+import pmt
+from gnuradio.dycocl._lookahead import LookaheadBlock, LookaheadWork, Samples
+from gnuradio.dycocl._messages import to_message, to_pdu
+from gnuradio.dycocl._tuning_tags import TuningTags
+
+from dycocl.classes import UNKNOWN
+from dycocl.recognition.record import Record
+from dycocl.recognition.worker import MonitorWorker, Overload, check_overload
+from dycocl.report.shedding import SheddingLog
+from dycocl.tuning import Tuning
+
+if TYPE_CHECKING:
+    from dycocl.recognition.band_monitor import BandMonitor
+
+EMISSIONS = "emissions"
+PDUS = "pdus"
+EVERY_MODULATION = "all"
+
+LARGEST_PIECE = 1 << 18
+PLACEHOLDER_RATE_HZ = 1e6  # never applied to a sample: the first tuning replaces it
+
+
+class monitor(LookaheadBlock):
+    """Find, measure and name every emission in a band.
+
+    Port `emissions` sends each record as a dict. Port `pdus` sends the record and the baseband
+    samples of each finished emission whose modulation is listed in `baseband`.
+
+    Args:
+        sample_rate: in Hz; 0 follows the stream's `rx_rate` tags
+        centre_freq: in Hz; None follows the stream's `rx_freq` tags
+        model: a model file, or "" for the shipped one
+        device: "auto" (CUDA when present), "cpu" or "cuda"
+        overload: "wait" is exact; "drop" sheds samples rather than stall a radio
+        live: also report an emission when it starts and while it lasts
+        baseband: modulations to send on `pdus`, such as ["2FSK", "OOK"], or "all"
+    """
+
+    def __init__(
+        self,
+        sample_rate: float = 0,
+        centre_freq: float | None = None,
+        model: str | PathLike[str] = "",
+        device: str = "auto",
+        *,
+        overload: Overload = "wait",
+        live: bool = False,
+        baseband: str | Collection[str] = (),
+    ) -> None:
+        from dycocl.recognition.band_monitor import BandMonitor  # GRC must not load torch
+
+        check_overload(overload)
+        band = BandMonitor(
+            Tuning(PLACEHOLDER_RATE_HZ),
+            model=model,
+            device=device,
+            live=live,
+            keep_baseband=bool(baseband),
+        )
+        wanted = _wanted_modulations(baseband, {*band.classes, UNKNOWN})
+        self._work = _Publisher(band, sample_rate, centre_freq, overload, wanted)
+        super().__init__(self._work)
+
+    def set_sample_rate(self, sample_rate: float) -> None:
+        self._work.tags.set_sample_rate(sample_rate)
+
+    def set_centre_freq(self, centre_freq: float | None) -> None:
+        self._work.tags.set_centre_freq(centre_freq)
+
+    @property
+    def shed_samples(self) -> int:
+        """Samples not looked at so far under `overload="drop"`."""
+        return self._work.shed.count
+
+
+def _wanted_modulations(baseband: str | Collection[str], known: set[str]) -> set[str]:
+    names = set(baseband.replace(",", " ").split() if isinstance(baseband, str) else baseband)
+    if strangers := names - known - {EVERY_MODULATION}:
+        raise ValueError(f"baseband names {sorted(strangers)}; the model knows {sorted(known)}")
+    return known if EVERY_MODULATION in names else names
+
+
+class _Publisher(LookaheadWork):
+    def __init__(
+        self,
+        band: "BandMonitor",
+        sample_rate: float,
+        centre_freq: float | None,
+        overload: Overload,
+        wanted: set[str],
+    ) -> None:
+        super().__init__("monitor", has_output=False, message_ports=(EMISSIONS, PDUS))
+        self.tags = TuningTags(sample_rate, centre_freq, self.log.warn)
+        self.shed = SheddingLog(self.log.warn, "samples")
+        self._band = band
+        self._overload = overload
+        self._wanted = wanted
+        self._untuned_samples: int | None = 0  # None once a rate is known
+
+    def start(self) -> bool:
+        self._worker = MonitorWorker(self._band, self._publish, self._overload)
+        self._held = 0
+        return super().start()
+
+    def advance(self, samples: Samples, output: Samples | None, has_ended: bool) -> int:
+        end = min(len(samples), LARGEST_PIECE)
+        if end > self._held:
+            self._submit(self.nitems_read(0) + self._held, samples[self._held : end])
+        if has_ended and end == len(samples):
+            # Now, because the blocks that listen are told to finish before `stop` is called.
+            self._worker.close()
+            return end
+        # Leaving a sample unconsumed keeps the scheduler calling until the end can be seen.
+        self._held = 1
+        return end - self._held
+
+    def _submit(self, start: int, samples: Samples) -> None:
+        shed_before, done = self._worker.shed_samples, 0
+        tags = self.get_tags_in_range(0, start, start + len(samples))
+        for offset, tuning in self.tags.changes(start, tags):
+            self._feed(samples[done : offset - start])
+            done = offset - start
+            if self._untuned_samples:
+                self._worker.retune(Tuning(tuning.sample_rate_hz))
+                self._worker.skip(self._untuned_samples)
+            self._untuned_samples = None
+            self._worker.retune(tuning)
+        self._feed(samples[done:])
+        self.shed.add(self._worker.shed_samples - shed_before)
+
+    def _feed(self, samples: Samples) -> None:
+        if len(samples) == 0:
+            return
+        if self._untuned_samples is None:
+            self._worker.feed(samples)
+            return
+        if self._untuned_samples == 0:
+            self.log.error("no sample rate: set sample_rate, or tag the stream with rx_rate")
+        self._untuned_samples += len(samples)
+
+    def _publish(self, records: list[Record]) -> None:
+        for record in records:
+            self.message_port_pub(pmt.intern(EMISSIONS), to_message(record))
+            if record.baseband and record.modulation in self._wanted:
+                self.message_port_pub(pmt.intern(PDUS), to_pdu(record, record.baseband))
+
+    def stop(self) -> bool:
+        with suppress(Exception):  # `advance` has logged it
+            self._worker.close()
+        self.shed.report()
+        return super().stop()

@@ -1,0 +1,106 @@
+"""Following a stream's rate, frequency and time through its tags and a block's settings."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from datetime import datetime, timedelta, timezone
+from typing import Any
+
+import pmt
+from gnuradio import gr
+
+from dycocl.tuning import Tuning
+
+# rx_time is the device's clock. One that reads earlier than this was never set to UTC.
+EARLIEST_UTC = datetime(2000, 1, 1, tzinfo=timezone.utc)
+# A time tag that agrees with the count of samples this well marks no gap.
+CLOCK_TOLERANCE = timedelta(milliseconds=1)
+
+
+class TuningTags:
+    """Settings override tags: a rate of 0 and a frequency of None mean "follow the tags".
+
+    The setters may be called from any thread.
+    """
+
+    def __init__(
+        self, sample_rate: float, centre_freq: float | None, complain: Callable[[str], None]
+    ) -> None:
+        self.set_sample_rate(sample_rate)
+        self.set_centre_freq(centre_freq)
+        self._complain = complain
+        self._tagged: dict[str, Any] = {}
+        self._tuning: Tuning | None = None
+        self._tuned_at = 0
+
+    def set_sample_rate(self, sample_rate: float) -> None:
+        if not 0 <= sample_rate < math.inf:
+            raise ValueError(f"sample_rate must be in Hz, or 0 to follow tags, not {sample_rate}")
+        self._rate = float(sample_rate)
+
+    def set_centre_freq(self, centre_freq: float | None) -> None:
+        if centre_freq is not None and not math.isfinite(centre_freq):
+            raise ValueError(f"centre_freq must be in Hz, or None, not {centre_freq}")
+        self._centre = None if centre_freq is None else float(centre_freq)
+
+    def changes(self, start: int, tags: Sequence[gr.tag_t]) -> Iterator[tuple[int, Tuning]]:
+        """Each new tuning with its first sample, for the samples from `start` that bear `tags`.
+
+        Offsets are absolute. Nothing comes until a sample rate is known.
+        """
+        by_offset: dict[int, list[gr.tag_t]] = {start: []}
+        for tag in sorted(tags, key=lambda tag: tag.offset):
+            by_offset.setdefault(tag.offset, []).append(tag)
+        for offset, together in by_offset.items():
+            for tag in together:
+                self._read(tag)
+            if tuning := self._retuned(offset):
+                self._tuning, self._tuned_at = tuning, offset
+                yield offset, tuning
+
+    def _read(self, tag: gr.tag_t) -> None:
+        key = str(tag.key)
+        if key in _READERS:
+            try:
+                self._tagged[key] = _READERS[key](pmt.to_python(tag.value))
+            except (TypeError, ValueError, OverflowError, OSError):
+                self._complain(f"ignored a malformed {key} tag at sample {tag.offset}")
+
+    def _retuned(self, offset: int) -> Tuning | None:
+        rate = self._rate or self._tagged.get("rx_rate")
+        if not rate:
+            return None
+        centre = self._tagged.get("rx_freq") if self._centre is None else self._centre
+        old, utc = self._tuning, self._tagged.pop("rx_time", None)
+        if old is None:
+            return Tuning(rate, centre, utc)
+        elapsed = timedelta(seconds=(offset - self._tuned_at) / old.sample_rate_hz)
+        counted = old.utc and old.utc + elapsed
+        clock_jumped = utc and (not counted or abs(utc - counted) > CLOCK_TOLERANCE)
+        if clock_jumped or (rate, centre) != (old.sample_rate_hz, old.centre_hz):
+            return Tuning(rate, centre, utc or counted)
+        return None
+
+
+def _frequency(value: float) -> float:
+    if not math.isfinite(value):
+        raise ValueError(value)
+    return float(value)
+
+
+def _rate(value: float) -> float:
+    if _frequency(value) <= 0:
+        raise ValueError(value)
+    return float(value)
+
+
+def _time(value: tuple[int, float]) -> datetime | None:
+    seconds, fraction = value
+    time = datetime.fromtimestamp(seconds, timezone.utc) + timedelta(seconds=fraction)
+    return time if time >= EARLIEST_UTC else None
+
+
+_READERS: dict[str, Callable[[Any], Any]] = {
+    "rx_freq": _frequency,
+    "rx_rate": _rate,
+    "rx_time": _time,
+}
