@@ -31,6 +31,8 @@ def companion(
     program = shutil.which("gnuradio-companion")
     if not program:
         raise DycoclError("gnuradio-companion is not on PATH; install GNU Radio 3.10")
+    if sys.platform == "linux" and not (os.getenv("DISPLAY") or os.getenv("WAYLAND_DISPLAY")):
+        raise DycoclError("GNU Radio Companion needs a desktop, and DISPLAY is not set")
     package_root = Path(__file__).resolve().parents[2]
     blocks, examples = _data_folders(package_root)
     for name, folder in (("GRC_BLOCKS_PATH", blocks), ("PYTHONPATH", package_root)):
