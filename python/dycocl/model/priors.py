@@ -15,11 +15,6 @@ def power(samples: Tensor) -> Tensor:
     return torch.addcmul(samples.real.square(), samples.imag, samples.imag)
 
 
-def scale(samples: Tensor, gain: Tensor) -> Tensor:
-    """Complex samples times a real gain that broadcasts, without promoting it to complex."""
-    return torch.view_as_complex(torch.view_as_real(samples) * gain.unsqueeze(-1))
-
-
 def unit_power(frames: Tensor) -> Tensor:
     """Scale each complex frame [B, L] to a mean power of 1. A frame of zeros stays zero."""
     parts = torch.view_as_real(frames).flatten(1)

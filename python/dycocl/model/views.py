@@ -1,11 +1,13 @@
 """Cheap extra views of a frame, which spare a small network from learning classical features."""
 
+from typing import NamedTuple
+
 import torch
 from torch import Tensor
 
-from dycocl.model.priors import power, scale
+from dycocl.model.priors import power, unit_power
 
-TIME_VIEWS = 6
+TIME_VIEWS = 8
 SPECTRAL_VIEWS = 10
 
 NOISE_BANDS = 16  # the quietest quarter of them gives the noise level
@@ -20,38 +22,43 @@ LINE_FLOOR = 0.5  # hides the random nulls between lines
 
 
 def extra_views(frames: Tensor) -> tuple[Tensor, Tensor]:
-    """Unit-power complex frames [B, L] to time views [B, 6, L] and log spectra [B, 10, L/2].
+    """Unit-power complex frames [B, L] to time views [B, 8, L] and log spectra [B, 10, L/2].
 
-    Time: I, Q, the envelope, its fluctuation, and the phase step as a sine and a cosine.
+    Some views are taken again from the middle half of the band, where no neighbour drowns them.
+
+    Time: I, Q, the envelope, its fluctuation, the phase step's sine and cosine; the middle's
+    envelope and sine.
     Spectra whose shape matters: of the frame, the envelope and the phase step.
-    Spectra whose lines matter: of the 2nd, 4th and 8th powers; of the 2nd and 4th powers of the
-    band's middle half, where a neighbour cannot drown them; of the phase step's size, where FSK
-    shows its clock; and of the spectrum itself, where OFDM shows its cyclic prefix.
+    Spectra whose lines matter: of the 2nd, 4th and 8th powers; of the middle's 2nd and 4th; of
+    the phase step's size, where FSK shows its clock; and of the spectrum itself, where OFDM shows
+    its cyclic prefix.
     """
     spectrum = torch.fft.fft(frames, norm="ortho")
     density = power(spectrum)
     spectrum = _suppress_noise(spectrum, density)
-    clean = torch.fft.ifft(spectrum, norm="ortho")
-    clean_power = power(clean) + ENVELOPE_FLOOR**2
-    envelope = clean_power.sqrt()
-    sine, cosine = _phase_step(clean, clean_power)
-    fluctuation = _standardise(envelope)
-    time = torch.stack((clean.real, clean.imag, envelope - 1, fluctuation, sine, cosine), dim=1)
-
-    second = scale(clean * clean, envelope.reciprocal())
-    fourth = second * second
     quarter = frames.shape[1] // 4
-    middle = torch.cat((spectrum[:, :quarter], spectrum[:, -quarter:]), dim=1)
-    middle = torch.fft.ifft(middle, norm="ortho")
-    middle_second = middle * middle
-    shapes = (_centred(_halve(density)), _one_sided(fluctuation), _one_sided(sine))
+    whole = _demodulate(spectrum)
+    middle = _demodulate(torch.cat((spectrum[:, :quarter], spectrum[:, -quarter:]), dim=1))
+
+    fluctuation = _standardise(whole.envelope)
+    time = (
+        whole.samples.real,
+        whole.samples.imag,
+        whole.envelope - 1,
+        fluctuation,
+        whole.sine,
+        whole.cosine,
+        *(torch.stack((each, each), -1).flatten(1) for each in (middle.envelope - 1, middle.sine)),
+    )
+    shapes = (_centred(_halve(density)), _one_sided(fluctuation), _one_sided(whole.sine))
     lines = (
-        *(_centred(_halve(_periodogram(each))) for each in (second, fourth, fourth * fourth)),
-        *(_centred(_periodogram(each)) for each in (middle_second, middle_second * middle_second)),
-        _one_sided(sine.abs()),
+        *(_centred(_halve(each)) for each in _power_spectra(whole, 3)),
+        *(_centred(each) for each in _power_spectra(middle, 2)),
+        _one_sided(whole.sine.abs()),
         _one_sided(density),
     )
-    return time, torch.cat((_log_level(shapes, SHAPE_FLOOR), _log_level(lines, LINE_FLOOR)), dim=1)
+    spectra = (_log_level(shapes, SHAPE_FLOOR), _log_level(lines, LINE_FLOOR))
+    return torch.stack(time, dim=1), torch.cat(spectra, dim=1)
 
 
 def _suppress_noise(spectrum: Tensor, density: Tensor) -> Tensor:
@@ -61,29 +68,39 @@ def _suppress_noise(spectrum: Tensor, density: Tensor) -> Tensor:
     # A signal's skirts lie in the bands beside it, so those stay open too.
     nearby = bands + (bands.roll(1, -1) + bands.roll(-1, -1)) / 4
     gain = (nearby / (nearby + NOISE_MARGIN * noise)).square()
-    gain = gain * (bands * gain.square()).mean(-1, keepdim=True).clamp_min(SILENCE).rsqrt()
-    return scale(spectrum.unflatten(-1, (NOISE_BANDS, -1)), gain.unsqueeze(-1)).flatten(1)
+    return (spectrum.unflatten(-1, (NOISE_BANDS, -1)) * gain.unsqueeze(-1)).flatten(1)
 
 
-def _phase_step(samples: Tensor, sample_power: Tensor) -> tuple[Tensor, Tensor]:
-    """Sine and cosine of the step between samples, less the frame's mean step; 0 in silence."""
+class _Demodulated(NamedTuple):
+    samples: Tensor  # at unit power
+    envelope: Tensor
+    sine: Tensor  # of the step in phase from the last sample, less the mean step; standardised
+    cosine: Tensor  # of the same step, less 1
+
+
+def _demodulate(spectrum: Tensor) -> _Demodulated:
+    samples = unit_power(torch.fft.ifft(spectrum))
+    level = power(samples) + ENVELOPE_FLOOR**2
     step = samples * samples.roll(1, -1).conj()
-    mean_step = step.detach().mean(-1, keepdim=True)
-    step = step * torch.sgn(mean_step).conj()
-    weight = 2 / (sample_power + sample_power.roll(1, -1) + 2 * PHASE_FLOOR)
+    step = step * torch.sgn(step.detach().mean(-1, keepdim=True)).conj()
+    weight = 2 / (level + level.roll(1, -1) + 2 * PHASE_FLOOR)
     sine = step.imag * weight
     sine[:, 0] = 0  # the first sample has no predecessor
-    return _standardise(sine), step.real * weight - 1
+    return _Demodulated(samples, level.sqrt(), _standardise(sine), step.real * weight - 1)
+
+
+def _power_spectra(signal: _Demodulated, count: int) -> list[Tensor]:
+    """Periodograms of the phase doubled once, twice and so on."""
+    powers = [signal.samples * signal.samples * signal.envelope.reciprocal()]
+    while len(powers) < count:
+        powers.append(powers[-1] * powers[-1])
+    return [power(torch.fft.fft(each, norm="ortho")) for each in powers]
 
 
 def _standardise(series: Tensor) -> Tensor:
     centred = series - series.mean(-1, keepdim=True)
     deviation = torch.linalg.vector_norm(centred, dim=-1, keepdim=True) / series.shape[-1] ** 0.5
     return centred / (deviation + DEVIATION_FLOOR)
-
-
-def _periodogram(series: Tensor) -> Tensor:
-    return power(torch.fft.fft(series, norm="ortho"))
 
 
 def _one_sided(series: Tensor) -> Tensor:

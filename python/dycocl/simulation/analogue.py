@@ -12,10 +12,10 @@ from dycocl.simulation.waveform import Waveform, filtered, normalised, oscillate
 Source = Callable[[Draw, Tensor], Tensor]
 
 FM_SOURCES = {
-    audio.speech: 0.35,
+    audio.speech: 0.38,
     audio.music: 0.25,
     audio.stereo_multiplex: 0.16,
-    audio.tones: 0.12,
+    audio.tones: 0.09,
     audio.video: 0.12,
 }
 AM_SOURCES = {audio.speech: 0.5, audio.music: 0.42, audio.tones: 0.08}

@@ -8,6 +8,7 @@ from dycocl.simulation.waveform import (
     Waveform,
     filtered,
     normalised,
+    oscillate,
     phasor,
     raised_cosine_response,
 )
@@ -25,9 +26,19 @@ def noise(draw: Draw) -> Waveform:
 
 def outlier(draw: Draw) -> Waveform:
     """Signals of no shipped class, from which the network learns to answer `unknown`."""
-    many_tones, comb = other_fsk(draw), _comb(draw)
-    is_comb = draw.chance(0.25)
-    return Waveform(*(torch.where(is_comb, a, b) for a, b in zip(comb, many_tones, strict=True)))
+    return _either(draw, 0.65, other_fsk(draw), _either(draw, 0.6, _comb(draw), _fmcw(draw)))
+
+
+def _either(draw: Draw, share: float, first: Waveform, second: Waveform) -> Waveform:
+    is_first = draw.chance(share)
+    return Waveform(*(torch.where(is_first, *pair) for pair in zip(first, second, strict=True)))
+
+
+def _fmcw(draw: Draw) -> Waveform:
+    """A radar's sweep up and back down."""
+    bandwidth = draw.uniform(0.15, 0.6)
+    phase = draw.time / (draw.length * draw.log_uniform(0.15, 1)) + draw.uniform(0, 1)
+    return Waveform(oscillate(bandwidth * ((2 * phase.frac() - 1).abs() - 0.5)), bandwidth)
 
 
 def _comb(draw: Draw) -> Waveform:

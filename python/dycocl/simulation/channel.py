@@ -18,11 +18,13 @@ from dycocl.simulation.waveform import (
 
 
 def burst_gate(draw: Draw) -> Tensor:
-    """[rows, length] in [0, 1]. In some rows the signal starts late, ends early, or both."""
+    """[rows, length] in [0, 1]. In some rows a burst starts or ends, or one follows another."""
     duration = draw.length * draw.uniform(0.25, 1)
     centre = draw.length * draw.uniform(0.15, 0.85)
-    inside = duration / 2 - (draw.time - centre).abs()
-    return draw.sometimes(0.22, (inside / draw.log_uniform(1, 12)).clamp(0, 1), 1.0)
+    distance = (draw.time - centre).abs()
+    gap = draw.length * draw.uniform(0.02, 0.45)
+    inside = draw.sometimes(0.3, distance - gap / 2, duration / 2 - distance)
+    return draw.sometimes(0.25, (inside / draw.log_uniform(1, 12)).clamp(0, 1), 1.0)
 
 
 def noise_power(bandwidth: Tensor, snr_db: Tensor) -> Tensor:
@@ -116,7 +118,7 @@ def _add_interferer(draw: Draw, samples: Tensor, width: Tensor, overdrive: Tenso
     frequency = draw.uniform((0.75 * width).clamp(0.22, 0.5), 0.5) * draw.sign()
     deviation = draw.sometimes(0.6, draw.log_uniform(5e-4, 0.015)) * draw.wander(draw.length // 48)
     # Beside a keyed oscillator, a strong tone would read as one more of its own.
-    level = draw.amplitude_db(-18, 5) / overdrive.clamp(2, 8) * 2 * (width < 0.7)
+    level = draw.amplitude_db(-14, 5) / overdrive.clamp(2, 8) * 2 * (width < 0.7)
     return samples + level * mean_power(samples).sqrt() * oscillate(frequency + deviation)
 
 

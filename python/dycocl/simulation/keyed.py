@@ -22,7 +22,7 @@ WIDEST_FSK = 0.85  # cycles per sample between the outer tones
 
 def carrier(draw: Draw) -> Waveform:
     samples = torch.ones(draw.rows, draw.length, dtype=torch.complex64, device=draw.device)
-    return Waveform(samples, draw.log_uniform(0.06, 0.5))
+    return Waveform(samples, draw.log_uniform(0.03, 0.5))
 
 
 def ook(draw: Draw) -> Waveform:
@@ -36,21 +36,24 @@ def ook(draw: Draw) -> Waveform:
     chirp = draw.sometimes(0.45, draw.sign() * draw.log_uniform(0.003, 0.35))
     level = key * (1 + draw.sometimes(0.4, draw.uniform(-0.6, 0.5)) * settling)
     level = level * (1 + draw.sometimes(0.2, draw.uniform(0, 0.12)) * draw.wander(12))
-    edge_cutoff = (draw.log_uniform(0.5, 20) / unit).clamp_max(2)
-    level = filtered(level, gaussian_response(draw.frequency, edge_cutoff))
+    edge_cutoff = (draw.log_uniform(0.4, 20) / unit).clamp_max(2)
+    # A receiver that takes about one sample a pulse shares each between two of them.
+    late_share = draw.sometimes(0.4, draw.uniform(0, 0.5)) * (unit < 5)
+    straddling = 1 - late_share + late_share * phasor(-draw.frequency * unit)
+    level = filtered(level, gaussian_response(draw.frequency, edge_cutoff) * straddling)
     # Binary ASK, or an oscillator that leaks while off.
-    floor = draw.sometimes(0.15, draw.log_uniform(0.02, 0.6))
+    floor = draw.sometimes(0.2, draw.uniform(0, 0.65))
     restart = draw.sometimes(0.5, draw.uniform(0, 1, pulses)) * (floor == 0)
     cycles = (chirp * key * settling).cumsum(-1) + restart.gather(-1, pulse)
 
-    bandwidth = draw.log_uniform(2, 14) / unit + chirp.abs()
+    bandwidth = draw.log_uniform(1.2, 14) / unit + chirp.abs()
     return Waveform((floor + (1 - floor) * level) * phasor(cycles), bandwidth.clamp(0.04, 0.9))
 
 
 def fsk2(draw: Draw) -> Waveform:
     """From GMSK, whose tones overlap, to sensors whose tones are many symbol rates apart."""
     wide = draw.chance(0.42)
-    index = draw.sometimes(0.45, draw.uniform(0.48, 0.52), draw.log_uniform(0.25, 3))
+    index = draw.sometimes(0.35, draw.uniform(0.48, 0.52), draw.log_uniform(0.25, 3.5))
     unit = draw.sometimes(0.85, draw.log_uniform(2, 12), draw.log_uniform(2, draw.length / 16))
     wide_unit = draw.log_uniform(5, min(220, draw.length / 4))
     wide_shift = draw.sometimes(0.8, draw.uniform(0.08, 0.42), draw.log_uniform(0.03, WIDEST_FSK))
@@ -59,7 +62,7 @@ def fsk2(draw: Draw) -> Waveform:
     shift = shift.clamp_max(WIDEST_FSK)
 
     key, _ = line_code(draw, draw.choice(FSK_CODES), unit)
-    bt_product = draw.sometimes(0.7, draw.uniform(0.25, 0.7), draw.log_uniform(0.7, 8))
+    bt_product = draw.sometimes(0.7, draw.uniform(0.25, 0.55), draw.log_uniform(0.7, 8))
     bt_product = torch.where(wide, draw.log_uniform(0.3, 40), bt_product)
     tone = filtered(draw.sign() * (key - 0.5), gaussian_response(draw.frequency, bt_product / unit))
     # A synthesiser's loop overshoots each step, or creeps up to it.

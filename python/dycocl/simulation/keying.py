@@ -52,7 +52,7 @@ def _run_lengths(draw: Draw, code: Tensor, count: int) -> Tensor:
     runs = runs[code.flatten(), torch.arange(draw.rows, device=draw.device)]
 
     preamble_start = draw.integers(24) * draw.chance(0.6)
-    preamble_length = draw.sometimes(0.25, draw.log_uniform(6, 100))
+    preamble_length = draw.sometimes(0.25, draw.log_uniform(6, 250))
     in_preamble = (index >= preamble_start) & (index < preamble_start + preamble_length)
     runs = torch.where(in_preamble, 1.0, runs)
     # Sync marks, and the gaps between repeats of a packet.

@@ -5,7 +5,7 @@ from torch import Tensor
 
 from dycocl.simulation.draw import Draw
 from dycocl.simulation.linear import psk_symbols, qam_symbols
-from dycocl.simulation.waveform import Waveform, in_groups, normalised, oscillate
+from dycocl.simulation.waveform import Waveform, in_groups, normalised, oscillate, phasor
 
 FEWEST_SUBCARRIERS = 10
 
@@ -51,10 +51,16 @@ def _resource_grid(draw: Draw, count: int, size: int, bandwidth: Tensor) -> Tens
     is_pilot = draw.chance(0.5) & (subcarrier % (6 + draw.integers(10)) == 3)
     grid = torch.where(is_pilot[:, None], draw.sign(size)[:, None] + 0j, grid)
     # As in Wi-Fi: two symbols on every fourth subcarrier, then one symbol twice.
-    symbol = (torch.arange(count, device=draw.device) + count * draw.chance(0.75))[..., None]
-    training = psk_symbols(4, draw, size)[:, None]
-    grid = torch.where(symbol < 4, training, grid)
-    grid = torch.where(symbol < 2, 2 * training * (subcarrier % 4 == 0), grid)
+    first = draw.sometimes(0.3, draw.integers(count), count)
+    symbol = (torch.arange(count, device=draw.device) - first)[..., None]
+    # A quadratic phase keeps the training symbols' envelope nearly flat.
+    training = phasor(subcarrier.square() / (2 * size * bandwidth) + 0.1 * draw.normal(size))[
+        :, None
+    ]
+    grid = torch.where((symbol >= 0) & (symbol < 4), training, grid)
+    short_training = 2 * training * (subcarrier % 4 == 0)
+    grid = torch.where((symbol >= 0) & (symbol < 2), short_training, grid)
+    grid = grid * ((symbol != -1) | (first == count)[..., None])  # the pause before a packet
 
     used = (frequency.abs() <= bandwidth / 2) & ((subcarrier != 0) | draw.chance(0.3))
     return grid * used[:, None]

@@ -9,7 +9,7 @@ from dycocl.classes import NOISE, UNKNOWN
 from dycocl.model.file import Calibration
 
 CONFIDENCE_BINS = 15
-FALSE_CLAIMS_PER_CLASS = 1e-3  # share of noise frames
+FALSE_CLAIMS_PER_CLASS = 1.5e-3  # share of noise frames
 
 
 def calibrate(scores: Tensor, labels: Tensor, classes: tuple[str, ...]) -> Calibration:
