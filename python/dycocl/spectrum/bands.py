@@ -70,12 +70,12 @@ def occupied_band(spectrum: NDArray[np.float64], first_bin: int = 0) -> Band:
     """
     body = central_band(spectrum, _BODY_SHARE)
     reach = max(body.width, _LEAST_REACH)
-    if (peak := line_bin(spectrum)) is not None:
+    if (peak := _line_bin(spectrum)) is not None:
         line = slice(peak - _LINE_BINS, peak + _LINE_BINS + 1)
         sidebands = _sidebands(spectrum, peak)
         share = 2 * sidebands.sum() / spectrum[line].sum()
         if share > _LEAST_SIDEBANDS:
-            reach = max(reach, 3 * central_band(sidebands, 0.5).low)
+            reach = max(reach, central_band(sidebands, 0.1).high)
             spectrum = spectrum.copy()
             spectrum[line] *= min(share * _MOST_LINE, 1)
     while True:
@@ -90,7 +90,7 @@ def occupied_band(spectrum: NDArray[np.float64], first_bin: int = 0) -> Band:
         reach *= _GROWTH
 
 
-def line_bin(spectrum: NDArray[np.float64]) -> int | None:
+def _line_bin(spectrum: NDArray[np.float64]) -> int | None:
     """The bin of a bare tone that holds much of the power, if there is one."""
     peak = int(spectrum.argmax())
     if not _LINE_BINS <= peak < len(spectrum) - _LINE_BINS:

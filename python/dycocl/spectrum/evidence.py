@@ -12,7 +12,7 @@ from dycocl.spectrum.tracking import Track
 _RECENT_ROWS = 512
 _PROBE_BINS = 16  # a band's strongest bins stand for it
 _SIGMAS = 5.0
-_LEAST_IN_STEP = 0.35
+_LEAST_IN_STEP = 0.3
 _TURN_VALUES = 1000  # independent values of two envelopes that are compared, at most
 _MOST_TURN_ROWS = 256
 _LEAST_TURNS = 0.2  # two of four tones have a correlation of -1/3
@@ -45,7 +45,7 @@ class Evidence:
         reflected = round(2 * axis - 1) - bins
         if stop - start < 4 or reflected.min() < 0 or reflected.max() >= self._spectrogram.size:
             return False
-        start = max(start, stop - _TURN_VALUES // len(bins))
+        start = max(start, stop - 2 * _TURN_VALUES // len(bins))
         amplitudes = [np.abs(self._spectrogram.rows(start, stop, b)) for b in (bins, reflected)]
         return _agree(*((a[2:] - a[:-2]).astype(np.float64).ravel() for a in amplitudes))
 

@@ -4,7 +4,6 @@ Parts, such as the tones of FSK or the sidebands of AM, are joined into one trac
 as harmonics, images and key clicks, are marked, and go unreported.
 """
 
-from dycocl.spectrum.bands import line_bin
 from dycocl.spectrum.evidence import Evidence
 from dycocl.spectrum.spectrogram import Spectrogram
 from dycocl.spectrum.tracking import Track
@@ -15,6 +14,9 @@ _LEAST_PART = 1 / 30  # of its neighbour's power
 _MOST_ARTEFACT = 1 / 6  # of its source's power
 _TOUCHING = 0.1  # of the wider band: a gap that no channel plan would leave
 _SKIRT = 0.2  # of a band's width: how far its own faint lobes may lie beyond it
+_FAINT_SKIRT = 1.5
+_FAINT = 6.0
+_LINE_BINS = 5
 _TONE_BINS = 8
 
 
@@ -38,7 +40,10 @@ def regroup(tracks: list[Track], due: list[Track], spectrogram: Spectrogram) -> 
         judged |= changed
     for track in signals:
         if track in judged:
-            track.artefact = any(judge.is_artefact(track, source) for source in signals)
+            source = next((other for other in signals if judge.is_artefact(track, other)), None)
+            track.artefact = source is not None
+            if source and source.announced:
+                source.supersede(track)
 
 
 def _neighbours(tracks: list[Track], due: set[Track]) -> list[tuple[Track, Track]]:
@@ -77,24 +82,25 @@ class _Judge:
             return alike or _during(narrow, wide)
         if _during(weak, strong) and self._is_sideband(weak, strong):
             return True
+        if gap < strong.band.width and _during(weak, strong) and self._evidence.in_step(one, other):
+            return True
         if weak.power < _LEAST_PART * strong.power:
             return False
         if gap < _TOUCHING * wide.band.width and _during(narrow, wide):
-            return True
-        near = gap < wide.band.width
-        if near and self._evidence.in_step(one, other):
             return True
         tones = wide.band.width < _TONE_BINS and weak.power > _MOST_ARTEFACT * strong.power
         if tones and self._keyed_together(one, other):
             return True
         alike = wide.band.width < 5 * narrow.band.width
-        return (near or alike) and self._evidence.take_turns(one, other)
+        return (gap < wide.band.width or alike) and self._evidence.take_turns(one, other)
 
     def is_artefact(self, track: Track, source: Track) -> bool:
         if track.power > _MOST_ARTEFACT * source.power or not _during(track, source):
             return False
         gap = -track.band.overlap(source.band)
-        if gap < _SKIRT * source.band.width and track.power < _LEAST_PART * source.power:
+        faint = track.power < _FAINT * track.noise * max(track.band.width, _LINE_BINS)
+        reach = (_FAINT_SKIRT if faint else _SKIRT) * source.band.width
+        if gap < reach and track.power < _LEAST_PART * source.power:
             return True
         own, skirt = (t.energy[track.band.bins].sum() / t.on_cells for t in (track, source))
         if own < 4 * skirt:
@@ -109,10 +115,10 @@ class _Judge:
         return self._evidence.in_step(track, source)
 
     def _is_sideband(self, track: Track, carrier: Track) -> bool:
-        line = line_bin(carrier.energy)
-        if line is None:
-            return False
+        line = int(carrier.energy[1:-1].argmax()) + 1
         before, _, after = weights = carrier.energy[line - 1 : line + 2]
+        if weights.sum() <= carrier.energy.sum() / 4:
+            return False
         return self._evidence.mirrors(track, line + 0.5 + (after - before) / weights.sum())
 
     def _keyed_together(self, one: Track, other: Track) -> bool:

@@ -16,9 +16,9 @@ _WINDOW_BINS = 3.0  # the width that a bare tone shows
 
 
 def measure(
-    track: Track, state: State, stretches: list[Stretch], noise: float, spectrogram: Spectrogram
+    track: Track, state: State, stretches: list[Stretch], spectrogram: Spectrogram
 ) -> Emission:
-    """`noise` is the floor's power in one bin under the track."""
+    noise = track.noise
     hop = spectrogram.hop
     start = max(track.start * spectrogram.cell_samples - hop // 2, 0)
     stop = track.stop * spectrogram.cell_samples - hop // 2

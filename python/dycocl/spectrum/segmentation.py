@@ -30,16 +30,21 @@ _CLIP = 10.0  # so that a strong cell does not light the larger tiles around it
 _TILE_BINS = (1, 8, 64)
 _TILE_CELLS = (1, 4, BLOCK_CELLS)
 _VALLEY = 3.0  # how far below the peaks on both sides a spectrum must fall to be cut
+_VALLEY_OFFSET = 1.2
+_JOINED = 4.0
+_TOUCHING = 0.1
 _TOGETHER = 0.9  # the correlation in time above which touching bands are one
 _ON_SHARE = 0.03  # of a band's typical power, below which it is off
 _PAUSE_CELLS = 3
+_KEYED = 8
+_LEAST_OFF_CELLS = 3
 _RIPPLE = 0.25
 _SIGMAS = 2.0
 _BODY_SHARE = 0.1
 _LEAST_BINS = 4
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Box:
     start: int  # cells since the stream began
     stop: int
@@ -47,6 +52,7 @@ class Box:
     energy: NDArray[np.float64]  # [bins from first_bin]: power above the floor, summed over cells
     band: Band
     power: float  # while it is on
+    noise: float  # power in each bin beneath it
 
 
 def find_boxes(block: Block, floor: Floor) -> list[Box]:
@@ -54,13 +60,14 @@ def find_boxes(block: Block, floor: Floor) -> list[Box]:
     outstanding = _outstanding(ratio)
     if not outstanding.any():
         return []
-    kept = ratio * outstanding
-    excess = (kept - outstanding) * floor.density
+    surplus = (ratio - 1) * outstanding
+    excess = surplus * floor.density
     excess *= floor.gain[:, None]
+    noise = floor.density * floor.gain.mean()
     boxes = []
-    for low, high in _bands(kept):
-        boxes += _split_in_time(excess[:, low:high], floor.density[low:high], block.first_cell, low)
-    return boxes
+    for low, high in _bands(surplus, outstanding):
+        boxes += _split_in_time(excess[:, low:high], noise[low:high], block.first_cell, low)
+    return _join_touching(boxes)
 
 
 @lru_cache(4096)
@@ -86,24 +93,27 @@ def _outstanding(ratio: NDArray[np.float32]) -> NDArray[np.bool_]:
     return found
 
 
-def _bands(kept: NDArray[np.float32]) -> list[tuple[int, int]]:
-    """Ranges of bins, each with one peak or with several that come and go together."""
-    spectrum = kept.sum(axis=0)
+def _bands(surplus: NDArray[np.float32], outstanding: NDArray[np.bool_]) -> list[tuple[int, int]]:
+    """Ranges of bins, each with one peak, or with several that are joined and move together."""
+    counts = outstanding.sum(axis=0, dtype=np.uint8).astype(np.float32)
+    # The offset keeps the ups and downs of noise from passing for valleys.
+    spectrum = np.maximum(surplus.sum(axis=0), 0) + _VALLEY_OFFSET * np.sqrt(counts)
     bands = []
-    for low, high in runs(spectrum > 0):
-        edges = [0, *valleys(spectrum[low:high]), high - low]
-        if len(edges) > 2:
-            amplitude = np.sqrt(np.add.reduceat(kept[:, low:high], edges[:-1], axis=1))
+    for low, high in runs(counts > 0):
+        cuts = low + np.array(_valleys(spectrum[low:high]), np.intp)
+        if len(cuts):
+            lobes = np.add.reduceat(surplus[:, low:high], np.append(low, cuts) - low, axis=1)
+            amplitude = np.sqrt(np.maximum(lobes, 0))
             amplitude -= amplitude.mean(axis=0)
             norm = np.linalg.norm(amplitude, axis=0)
             agreement = (amplitude[:, 1:] * amplitude[:, :-1]).sum(axis=0)
-            apart = agreement <= _TOGETHER * norm[1:] * norm[:-1]
-            edges = [0, *np.array(edges[1:-1])[apart].tolist(), high - low]
-        bands += [(low + start, low + stop) for start, stop in pairwise(edges)]
+            together = agreement > _TOGETHER * norm[1:] * norm[:-1]
+            cuts = cuts[~together | (spectrum[cuts] < _JOINED * np.sqrt(counts[cuts]))]
+        bands += pairwise([low, *cuts.tolist(), high])
     return bands
 
 
-def valleys(spectrum: NDArray[np.floating]) -> list[int]:
+def _valleys(spectrum: NDArray[np.floating]) -> list[int]:
     """The lowest bin of every dip that has a clearly higher peak on both sides."""
     found = []
     peak, dip, dip_bin, falling = 0.0, 0.0, 0, False
@@ -128,6 +138,12 @@ def _split_in_time(
     if not series.any():
         return []
     typical = series @ series / series.sum()
+    # Whatever stays on while a keyed signal is off belongs to something else.
+    off = series < typical / _KEYED
+    if off.sum() >= _LEAST_OFF_CELLS:
+        background = np.maximum(excess[off].mean(axis=0), 0)
+        excess, noise = excess - background, noise + background
+        series = np.maximum(series - series[off].mean(), 0)
     noise_spread = float(noise.mean()) * (len(noise) * CORRELATED_BINS / CELL_ROWS) ** 0.5
     on = series > max(_ON_SHARE * typical, min(5 * noise_spread, typical / 2))
     boxes = []
@@ -146,5 +162,42 @@ def _split_in_time(
             part = series[start:stop]
             band = occupied_band(clear, first_bin)
             power = float(part @ part / part.sum())
-            boxes.append(Box(first_cell + start, first_cell + stop, first_bin, clear, band, power))
+            boxes.append(
+                Box(
+                    first_cell + start,
+                    first_cell + stop,
+                    first_bin,
+                    clear,
+                    band,
+                    power,
+                    float(noise[body].mean()),
+                )
+            )
     return boxes
+
+
+def _join_touching(boxes: list[Box]) -> list[Box]:
+    """Mend the cuts that went through a signal because of what shared its band at other times."""
+    joined: list[Box] = []
+    for box in boxes:
+        while below := next((other for other in reversed(joined) if _touch(other, box)), None):
+            joined.remove(below)
+            energy = np.zeros(box.first_bin + len(box.energy) - below.first_bin)
+            energy[: len(below.energy)] = below.energy
+            energy[-len(box.energy) :] += box.energy
+            start, stop = min(box.start, below.start), max(box.stop, below.stop)
+            band = Band(below.band.low, box.band.high)
+            box = Box(
+                start, stop, below.first_bin, energy, band, box.power + below.power, box.noise
+            )
+        joined.append(box)
+    return joined
+
+
+def _touch(below: Box, above: Box) -> bool:
+    return (
+        above.band.low - below.band.high < _TOUCHING * max(above.band.width, below.band.width)
+        and max(abs(above.start - below.start), abs(above.stop - below.stop)) <= 1
+        and 0.1 < above.power * below.band.width / (below.power * above.band.width) < 10
+        and below.first_bin + len(below.energy) <= above.first_bin
+    )

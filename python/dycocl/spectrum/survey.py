@@ -55,12 +55,16 @@ class Survey:
             if ending(track):
                 if track.announced or not track.artefact:
                     self._save(track)
-                    emissions.append(self._measure(track, "end", track.recording.stretches, floor))
+                    emissions.append(
+                        measure(track, "end", track.recording.stretches, self._spectrogram)
+                    )
                 continue
             if self._due(track) and track in fresh and not track.artefact:
                 if self._live:
                     state: State = "update" if track.announced else "start"
-                    emissions.append(self._measure(track, state, [self._latest(track)], floor))
+                    emissions.append(
+                        measure(track, state, [self._latest(track)], self._spectrogram)
+                    )
                 track.announced = True
             unsaved = max(track.recording.saved, self._rows(track)[0])
             if self._spectrogram.row_count - unsaved > (HISTORY_BLOCKS - 3) * BLOCK_ROWS:
@@ -99,12 +103,6 @@ class Survey:
         start = max(start, stop - 2 * LATER_SAMPLES // channel.size, self._spectrogram.oldest_row)
         return Stretch(channel, start, start).extended(self._spectrogram, max(stop, start))
 
-    def _measure(
-        self, track: Track, state: State, stretches: list[Stretch], floor: Floor
-    ) -> Emission:
-        noise = floor.base if track.plateau else float(floor.density[track.band.bins].mean())
-        return measure(track, state, stretches, noise, self._spectrogram)
-
 
 def _plateau_box(block: Block, floor: Floor) -> Box | None:
     if floor.plateau is None:
@@ -113,4 +111,12 @@ def _plateau_box(block: Block, floor: Floor) -> Box | None:
     cells = len(block.power)
     band = occupied_band(spectrum, floor.plateau.start)
     start = block.first_cell
-    return Box(start, start + cells, floor.plateau.start, spectrum * cells, band, spectrum.sum())
+    return Box(
+        start,
+        start + cells,
+        floor.plateau.start,
+        spectrum * cells,
+        band,
+        spectrum.sum(),
+        floor.base,
+    )

@@ -29,6 +29,7 @@ class Track:
     band: Band
     recent: Band  # of its last box
     power: float  # recently, while on
+    noise: float  # power in each bin beneath its strongest box
     plateau: bool = False
     hosted: float = 0  # for a plateau: the energy of the boxes that stood on it
     heard: int = 0  # the last cell in which it was seen, or may have been drowned
@@ -44,6 +45,8 @@ class Track:
         self.energy[box.first_bin : box.first_bin + len(box.energy)] += box.energy
         if box.stop > self.stop:
             self.recent = box.band
+        if box.power > self.power / 2:
+            self.noise = box.noise
         self.on_cells += max(box.stop - max(box.start, self.stop), 0)
         self.start, self.stop = min(self.start, box.start), max(self.stop, box.stop)
         self.heard = max(self.heard, box.stop)
@@ -54,8 +57,14 @@ class Track:
         self.heard = max(self.heard, other.heard)
         self.on_cells = max(self.on_cells, other.on_cells)
         self.band = occupied_band(self.energy)
-        self.power = max(self.power, other.power)
+        if other.power > self.power:
+            self.power, self.noise = other.power, other.noise
+        self.supersede(other)
+
+    def supersede(self, other: "Track") -> None:
+        """Answer for whatever has been announced of the other."""
         self.replaces += other.replaces + [other.id] * other.announced
+        other.replaces, other.announced = [], False
 
     def continues_with(self, box: Box) -> bool:
         pause = box.start - self.stop
@@ -114,7 +123,15 @@ class Tracker:
     def _open(self, box: Box, plateau: bool = False) -> Track:
         energy = np.zeros(self._size)
         track = Track(
-            self._next_id, box.start, box.start, energy, box.band, box.band, box.power, plateau
+            self._next_id,
+            box.start,
+            box.start,
+            energy,
+            box.band,
+            box.band,
+            box.power,
+            box.noise,
+            plateau,
         )
         self._next_id += 1
         self.tracks.append(track)
