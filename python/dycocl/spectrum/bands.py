@@ -13,7 +13,10 @@ _LEAST_SIDEBANDS = 0.001  # of the line's power; less may be its leakage
 _MOST_LINE = 10  # a line counts for at most this many times its sidebands
 _LEAST_REACH = 6  # bins
 _OVER_RIM = 1.5
-_FILLED = 0.6
+_FILLED = 0.45
+_MOST_STEPS = 3
+_DISCOUNT = 0.7
+_SIDEBAND_REACH = 3
 _GROWTH = 1.4
 
 
@@ -70,44 +73,43 @@ def occupied_band(spectrum: NDArray[np.float64], first_bin: int = 0) -> Band:
     """
     body = central_band(spectrum, _BODY_SHARE)
     reach = max(body.width, _LEAST_REACH)
-    if (peak := _line_bin(spectrum)) is not None:
-        line = slice(peak - _LINE_BINS, peak + _LINE_BINS + 1)
-        sidebands = _sidebands(spectrum, peak)
-        share = 2 * sidebands.sum() / spectrum[line].sum()
-        if share > _LEAST_SIDEBANDS:
-            reach = max(reach, central_band(sidebands, 0.1).high)
-            spectrum = spectrum.copy()
-            spectrum[line] *= min(share * _MOST_LINE, 1)
-    while True:
+    if sidebands := _sidebands(spectrum):
+        line, distance, share = sidebands
+        reach = max(reach, _SIDEBAND_REACH * distance)
+        spectrum = spectrum.copy()
+        spectrum[line] *= min(share * _MOST_LINE, 1)
+    for _ in range(_MOST_STEPS):
         low = max(int(body.low - reach), 0)
-        high = min(int(body.high + reach) + 1, len(spectrum))
+        high = int(body.high + reach) + 1
         rim = int(reach / 3)
-        below, above = spectrum[max(low - rim, 0) : low].sum(), spectrum[high : high + rim].sum()
-        own = spectrum[low:high] * (spectrum[low:high] > _OVER_RIM * (below + above) / (2 * rim))
-        band = central_band(own if own.any() else spectrum[low:high], _OUTSIDE_SHARE, low)
+        beside = spectrum[max(low - rim, 0) : low].sum() + spectrum[high : high + rim].sum()
+        window = spectrum[low:high]
+        own = window * (window > _OVER_RIM * beside / (2 * rim))
+        band = central_band(own if own.any() else window, _OUTSIDE_SHARE, first_bin + low)
         if band.width < _FILLED * (body.width + 2 * reach):
-            return Band(first_bin + band.low, first_bin + band.high)
+            break
         reach *= _GROWTH
+    return band
 
 
-def _line_bin(spectrum: NDArray[np.float64]) -> int | None:
-    """The bin of a bare tone that holds much of the power, if there is one."""
+def _sidebands(spectrum: NDArray[np.float64]) -> tuple[slice, float, float] | None:
+    """For a carrier with sidebands: its bins, their typical distance, and their share of power."""
     peak = int(spectrum.argmax())
-    if not _LINE_BINS <= peak < len(spectrum) - _LINE_BINS:
+    count = min(peak + 1, len(spectrum) - peak)
+    if count <= _LINE_BINS + 1:
         return None
-    inner = spectrum[peak - 1 : peak + 2].sum()
-    outer = spectrum[peak - _LINE_BINS] + spectrum[peak + _LINE_BINS]
-    return peak if inner > max(_SHARPNESS * outer, spectrum.sum() / 3) else None
-
-
-def _sidebands(spectrum: NDArray[np.float64], line: int) -> NDArray[np.float64]:
-    """By distance from a line: the power that both sides of it have, as keying and AM give."""
-    count = min(line + 1, len(spectrum) - line)
-    both = np.minimum(spectrum[line::-1][:count], spectrum[line:][:count])
-    if count > len(spectrum) // 8 > 8:
-        both = np.maximum(both - both[count // 2 :].mean(), 0)
+    carrier = spectrum[peak - 1 : peak + 2].sum()
+    flanks = spectrum[peak - _LINE_BINS] + spectrum[peak + _LINE_BINS]
+    if carrier < max(_SHARPNESS * flanks, spectrum.sum() / 3):
+        return None
+    # Sidebands lie on both sides, and spurs on one. Thin, far-flung power is more likely splatter.
+    both = np.minimum(spectrum[peak::-1][:count], spectrum[peak:][:count])
     both[: _LINE_BINS + 1] = 0
-    return both
+    if 2 * both.sum() <= _LEAST_SIDEBANDS * carrier:
+        return None
+    distance = central_band(both / np.arange(1, count + 1) ** _DISCOUNT, 0.5).low
+    share = 2 * both[: int(_SIDEBAND_REACH * distance)].sum() / carrier
+    return slice(peak - _LINE_BINS, peak + _LINE_BINS + 1), distance, share
 
 
 def runs(on: NDArray[np.bool_], least_gap: int = 1) -> list[tuple[int, int]]:
