@@ -10,6 +10,7 @@ import pmt
 from gnuradio import blocks, dycocl, gr
 from gnuradio.dycocl._messages import to_message
 from gnuradio.dycocl.view import theme
+from gnuradio.dycocl.view.history import History
 from PyQt5.QtWidgets import QApplication
 
 
@@ -110,3 +111,13 @@ def test_it_runs_without_a_monitor():
 def test_impossible_settings_are_refused(setting):
     with pytest.raises(ValueError, match=next(iter(setting))):
         dycocl.band_view(**setting)
+
+
+def test_samples_come_in_long_pieces_so_that_rests_do_not_stall_the_source(monkeypatch):
+    lengths = []
+    monkeypatch.setattr(History, "add_samples", lambda _, samples: lengths.append(len(samples)))
+    flowgraph, size = gr.top_block(), gr.sizeof_gr_complex
+    flowgraph.connect(blocks.null_source(size), blocks.head(size, 2**21), dycocl.band_view(1e6))
+    flowgraph.run()
+    assert sum(lengths) == 2**21
+    assert max(lengths) > 2**14

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 pytest.importorskip("gnuradio.gr")
-from gnuradio.dycocl.view.history import ROWS, History
+from gnuradio.dycocl.view.history import LEVELS_DB, ROWS, History
 
 from dycocl.tuning import Tuning
 
@@ -23,7 +23,7 @@ def fed(samples, span_s=0.6, piece=4096):
 def test_a_full_scale_burst_reads_0_dbfs_in_its_rows_and_bin():
     samples = np.zeros(10_000, dtype=complex)
     samples[2000:5000] = 1j ** np.arange(3000)  # a quarter of the rate
-    rows, bins = np.nonzero(np.abs(fed(samples).snapshot().rows_db) < 0.01)
+    rows, bins = np.nonzero(LEVELS_DB[fed(samples).snapshot().rows] == 0)
     assert (rows.tolist(), bins.tolist()) == ([5, 6, 7], [192] * 3)
 
 
@@ -32,13 +32,12 @@ def test_a_full_scale_burst_reads_0_dbfs_in_its_rows_and_bin():
 def test_rows_do_not_depend_on_how_the_stream_is_cut(span_s, piece):
     noise = np.random.default_rng(0).normal(size=6000).view(complex)
     whole, cut = fed(noise, span_s).snapshot(), fed(noise, span_s, piece).snapshot()
-    assert np.array_equal(whole.rows_db, cut.rows_db)
+    assert np.array_equal(whole.rows, cut.rows)
 
 
 def test_samples_that_are_not_numbers_leave_the_levels_finite():
     snapshot = fed(np.repeat([np.nan, np.inf, 0, 1e38], 1000)).snapshot()
-    assert np.isfinite(snapshot.rows_db).all()
-    assert snapshot.floor_db < snapshot.peak_db
+    assert -np.inf < snapshot.floor_db < snapshot.peak_db < np.inf
 
 
 def test_only_emissions_still_in_view_or_on_the_air_are_shown(record):
@@ -47,7 +46,7 @@ def test_only_emissions_still_in_view_or_on_the_air_are_shown(record):
     history.add_record(replace(record, id=2, state="start"))
     history.add_record(replace(record, id=3, sample_count=300_000))
     snapshot = history.snapshot()
-    assert len(snapshot.rows_db) == ROWS
+    assert len(snapshot.rows) == ROWS
     assert [each.id for each in snapshot.records] == [2, 3]
 
 
@@ -62,7 +61,7 @@ def test_a_flood_of_records_is_bounded_and_spares_what_is_on_the_air(record):
 def test_a_retune_clears_the_picture_and_a_clock_jump_does_not():
     history = fed(np.zeros(5500))
     history.retune(replace(TUNING, utc=datetime(2024, 1, 1, tzinfo=timezone.utc)))
-    assert len(history.snapshot().rows_db) == 5
+    assert len(history.snapshot().rows) == 5
     history.retune(replace(TUNING, centre_hz=868e6))
     history.add_samples(np.zeros(2000, dtype=np.complex64))
-    assert (len(history.snapshot().rows_db), history.snapshot().newest_sample) == (2, 7500)
+    assert (len(history.snapshot().rows), history.snapshot().newest_sample) == (2, 7500)

@@ -1,15 +1,19 @@
 """The `band_view` block."""
 
+import time
 from operator import index
 
 import numpy as np
-from gnuradio import gr
+from gnuradio import blocks, gr
 from gnuradio.dycocl._record_receiver import PORT, RecordReceiver, kept_alive
 from gnuradio.dycocl._tuning_tags import TuningTags
 from gnuradio.dycocl.view.history import History
 from gnuradio.dycocl.view.widget import BandWidget
 from numpy.typing import NDArray
 from PyQt5.QtWidgets import QApplication
+
+_BUFFER_SAMPLES = 1 << 21
+_REST_S = 0.02
 
 
 class band_view(gr.hier_block2):
@@ -43,8 +47,11 @@ class band_view(gr.hier_block2):
         shown = History(history, fft_size)
         self.widget = BandWidget(shown)
         self._tags = TuningTags(sample_rate, centre_freq, gr.logger("band_view").warn)
+        # The usual buffer lasts milliseconds: any wait for Python's lock would hold up the radio.
+        buffer = blocks.copy(gr.sizeof_gr_complex)
+        buffer.set_min_output_buffer(0, _BUFFER_SAMPLES)  # without the port, a copy ignores it
         # Two blocks, because one would stop with its stream, before the monitor's last records.
-        self.connect(self, _SampleSink(shown, self._tags))
+        self.connect(self, buffer, _SampleSink(shown, self._tags))
         self.message_port_register_hier_in(PORT)
         self.msg_connect(self, PORT, RecordReceiver("band_view", shown.add_record), PORT)
 
@@ -71,4 +78,6 @@ class _SampleSink(gr.sync_block):
             self._shown.retune(tuning)
             done = offset - start
         self._shown.add_samples(samples[done:])
+        if len(samples) < _BUFFER_SAMPLES // 8:
+            time.sleep(_REST_S)  # a few long calls cost far less than many short ones
         return len(samples)

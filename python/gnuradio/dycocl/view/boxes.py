@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from gnuradio.dycocl.view import theme
 from gnuradio.dycocl.view.history import ROWS, Snapshot
-from PyQt5.QtCore import QRectF, QSizeF, Qt
-from PyQt5.QtGui import QFontMetricsF, QPainter, QPen
+from PyQt5.QtCore import QPoint, QRectF, QSizeF, Qt
+from PyQt5.QtGui import QFontMetricsF, QPainter
 
 from dycocl.recognition.record import Record
 from dycocl.report.terminal import HEADINGS, cells
@@ -23,17 +23,19 @@ _SHORT_BOX = 3 * _LABEL_HEIGHT  # a label would hide too much of it
 class Box:
     record: Record
     outline: QRectF  # one that is still on the air reaches the top of the waterfall
+    known_top: float  # as far as its latest record goes
 
 
 def place_boxes(area: QRectF, snapshot: Snapshot) -> list[Box]:
     pixels_per_hz = area.width() / snapshot.tuning.sample_rate_hz
     pixels_per_sample = area.height() / (ROWS * snapshot.samples_per_row)
-    oldest = snapshot.newest_sample - len(snapshot.rows_db) * snapshot.samples_per_row
+    oldest = snapshot.newest_sample - len(snapshot.rows) * snapshot.samples_per_row
     surroundings = area.adjusted(-_MARGIN, -_MARGIN, _MARGIN, _MARGIN)
     boxes = []
     for record in snapshot.records:
         end = record.sample_start + record.sample_count
-        top = (snapshot.newest_sample - end) * pixels_per_sample if record.state == "end" else 0
+        known = (snapshot.newest_sample - end) * pixels_per_sample
+        top = known if record.state == "end" else 0
         bottom = (snapshot.newest_sample - max(record.sample_start, oldest)) * pixels_per_sample
         outline = QRectF(
             area.center().x() + (record.offset_hz - record.bandwidth_hz / 2) * pixels_per_hz,
@@ -42,7 +44,7 @@ def place_boxes(area: QRectF, snapshot: Snapshot) -> list[Box]:
             bottom - top,
         ).adjusted(-_MARGIN, -_MARGIN, _MARGIN, _MARGIN)
         if bottom > 0 and outline.intersects(area):
-            boxes.append(Box(record, outline & surroundings))
+            boxes.append(Box(record, outline & surroundings, area.top() + known - _MARGIN))
     return boxes
 
 
@@ -63,8 +65,7 @@ def draw_boxes(painter: QPainter, area: QRectF, boxes: list[Box]) -> None:
     painter.save()
     painter.setClipRect(area)
     for box in boxes:
-        painter.setPen(QPen(theme.colour_of(box.record.modulation), 1))
-        painter.drawRect(box.outline.toRect())
+        _draw_outline(painter, box)
     painter.setRenderHint(QPainter.Antialiasing)
     taken = [box.outline for box in boxes[-_MOST_LABELS:] if box.outline.height() < _SHORT_BOX]
     for box in boxes[-_MOST_LABELS:]:
@@ -91,6 +92,20 @@ def _label_corners(size: QSizeF, outline: QRectF) -> Iterator[tuple[float, float
     for line in range(int(outline.height() // step)):
         yield left, outline.top() + 4 + line * step
     yield left, outline.bottom() + 2
+
+
+def _draw_outline(painter: QPainter, box: Box) -> None:
+    """Faint where an emission is only presumed to go on."""
+    colour, whole = theme.colour_of(box.record.modulation), box.outline.toRect()
+    painter.setPen(theme.faded(colour, 0.45))
+    painter.drawRect(whole)
+    painter.setPen(colour)
+    if box.record.state == "end":
+        painter.drawRect(whole)
+    elif (top := round(max(box.known_top, whole.top()))) < whole.bottom():
+        left, right, bottom = whole.left(), whole.right() + 1, whole.bottom() + 1
+        corners = (left, top), (left, bottom), (right, bottom), (right, top)
+        painter.drawPolyline(*(QPoint(*corner) for corner in corners))
 
 
 def _draw_label(painter: QPainter, area: QRectF, box: Box, taken: list[QRectF]) -> None:

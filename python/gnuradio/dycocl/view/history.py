@@ -13,11 +13,12 @@ from dycocl.recognition.record import Record
 from dycocl.tuning import Tuning
 
 ROWS = 600
+LEVELS_DB = np.arange(-170, 86)  # the dBFS that each byte of a row stands for
 
 _MOST_FRAMES_A_ROW = 16  # bounds the cost at any sample rate
 _SAMPLES_A_ROW = (16, 2**22)  # least and most, to bound time and memory
 _MOST_RECORDS = 500
-_LEAST_POWER = 1e-20  # -200 dBFS stands for silence
+_LEAST_POWER, _MOST_POWER = (10 ** (LEVELS_DB[[0, -1]] / 10)).tolist()
 _LEAST_RANGE_DB = 25
 
 
@@ -26,7 +27,7 @@ class Snapshot:
     """What to draw. Sample numbers count from the start of the stream, as in records."""
 
     tuning: Tuning
-    rows_db: NDArray[np.float32]  # [up to ROWS, bins], newest first, lowest frequency first; dBFS
+    rows: NDArray[np.uint8]  # [up to ROWS, bins], newest first, lowest frequency first
     floor_db: float
     peak_db: float
     newest_sample: int  # at the top edge of the first row
@@ -44,7 +45,7 @@ class History:
         self._lock = threading.Lock()
         self._tuning: Tuning | None = None
         self._samples_per_row = 1
-        self._rows_db = np.empty((ROWS, fft_size), dtype=np.float32)  # a ring
+        self._rows = np.empty((ROWS, fft_size), dtype=np.uint8)  # a ring
         self._levels_db = np.empty((ROWS, 2))  # each row's floor and peak
         self._row_count = 0
         self._first_sample = 0  # of the first row since the last retune
@@ -93,7 +94,7 @@ class History:
             oldest = newest - len(shown) * self._samples_per_row
             return Snapshot(
                 self._tuning,
-                self._rows_db[shown],
+                self._rows[shown],
                 floor_db,
                 max(float(np.percentile(peaks_db, 95)), floor_db + _LEAST_RANGE_DB),
                 newest,
@@ -112,13 +113,14 @@ class History:
         count = (self._sample_count - self._newest_sample()) // step
         if not count:
             return
+        quiet = len(self._window) // 8  # the floor still shows in a band that is mostly busy
         samples = np.concatenate(self._pending)
         self._pending = [samples[count * step :]]
         for start in range(0, count * step, step):
             row_db = self._spectrum_db(samples[start : start + step + self._reach_back()])
-            levels_db = np.sort(row_db)[[len(row_db) // 8, -1]]
+            levels_db = np.partition(row_db, quiet)[quiet], row_db.max()
             with self._lock:
-                self._rows_db[self._row_count % ROWS] = row_db
+                self._rows[self._row_count % ROWS] = np.rint(row_db - LEVELS_DB[0])
                 self._levels_db[self._row_count % ROWS] = levels_db
                 self._row_count += 1
                 self.revision += 1
@@ -128,9 +130,10 @@ class History:
         frames = sliding_window_view(samples, len(self._window))
         step = max(len(self._window) // 2, ceil(len(frames) / _MOST_FRAMES_A_ROW))
         with np.errstate(invalid="ignore", over="ignore"):
-            power = (np.abs(fft.fft(frames[::step] * self._window)) ** 2).mean(axis=0)
-        power[~np.isfinite(power)] = 0
-        return 10 * np.log10(fft.fftshift(power) + _LEAST_POWER)
+            spectra = fft.fft(frames[::step] * self._window, overwrite_x=True)
+            power = (spectra.real**2 + spectra.imag**2).mean(axis=0)
+        power = np.fmin(np.fmax(power, _LEAST_POWER), _MOST_POWER)  # unlike clip, this drops NaN
+        return 10 * np.log10(fft.fftshift(power))
 
 
 def _end(record: Record) -> int:

@@ -4,7 +4,7 @@ from math import ceil, floor, log10
 
 import numpy as np
 from gnuradio.dycocl.view import theme
-from gnuradio.dycocl.view.history import ROWS, Snapshot
+from gnuradio.dycocl.view.history import LEVELS_DB, ROWS, Snapshot
 from PyQt5.QtCore import QLineF, QPointF, QRectF
 from PyQt5.QtGui import QImage, QPainter
 
@@ -47,7 +47,7 @@ def draw_spectrum(painter: QPainter, area: QRectF, snapshot: Snapshot) -> None:
         painter.drawLine(QLineF(area.left(), y, area.right(), y))
         _draw_left_label(painter, area, y, f"{level_db:g} dB")
 
-    trace_db = snapshot.rows_db[:_TRACE_ROWS].mean(axis=0)
+    trace_db = LEVELS_DB[snapshot.rows[:_TRACE_ROWS]].mean(axis=0)
     heights = np.clip((trace_db - low_db) * pixels_per_db, 0, area.height())
     xs = area.left() + (np.arange(len(heights)) + 0.5) * area.width() / len(heights)
     points = list(map(QPointF, xs.tolist(), (area.bottom() - heights).tolist()))
@@ -61,11 +61,12 @@ def draw_spectrum(painter: QPainter, area: QRectF, snapshot: Snapshot) -> None:
 
 
 def draw_waterfall(painter: QPainter, area: QRectF, snapshot: Snapshot) -> None:
-    scale = 255 / (snapshot.peak_db + _HEADROOM_DB - snapshot.floor_db)
-    shades = np.clip((snapshot.rows_db - snapshot.floor_db) * scale, 0, 255).astype(np.uint8)
-    filled = QRectF(area.left(), area.top(), area.width(), area.height() * len(shades) / ROWS)
-    painter.fillRect(area, theme.PLOT)
-    painter.drawImage(filled, _image(shades, theme.WATERFALL))
+    range_db = snapshot.floor_db, snapshot.peak_db + _HEADROOM_DB
+    colours = theme.waterfall_colours(np.interp(LEVELS_DB, range_db, (0, 1)))
+    filled = QRectF(
+        area.left(), area.top(), area.width(), area.height() * len(snapshot.rows) / ROWS
+    )
+    painter.drawImage(filled, _image(snapshot.rows, colours))
 
     span_s = ROWS * snapshot.samples_per_row / snapshot.tuning.sample_rate_hz
     for age_s in _ticks(0, span_s, area.height() / 70):
@@ -97,7 +98,10 @@ def _image(indices: np.ndarray, colours: list[int]) -> QImage:
     pixels = indices.tobytes()  # QImage only borrows them
     image = QImage(pixels, width, height, width, QImage.Format_Indexed8)
     image.setColorTable(colours)
-    return image.convertToFormat(QImage.Format_ARGB32_Premultiplied)
+    is_clear = image.hasAlphaChannel()
+    return image.convertToFormat(
+        QImage.Format_ARGB32_Premultiplied if is_clear else QImage.Format_RGB32
+    )
 
 
 def _ticks(low: float, high: float, most: float) -> list[float]:

@@ -23,13 +23,17 @@ FAMILIES = {
 _COLOURS = {name: colour for colour, names in FAMILIES.values() for name in names}
 
 _RAMP = ((6, 10, 18), (16, 38, 84), (32, 86, 160), (84, 156, 220), (186, 224, 248), (255, 255, 255))
-_STOPS = np.linspace(0, 255, len(_RAMP))
-_CHANNELS = [np.interp(range(256), _STOPS, values).astype(int) for values in np.transpose(_RAMP)]
-WATERFALL = list(map(qRgb, *_CHANNELS))
 
 LEFT = Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignLeft
 RIGHT = Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignRight
 CENTRE = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextDontClip
+
+
+def waterfall_colours(brightness: np.ndarray) -> list[int]:
+    """A QRgb for each brightness from 0 to 1."""
+    stops = np.linspace(0, 1, len(_RAMP))
+    channels = (np.interp(brightness, stops, values) for values in np.transpose(_RAMP))
+    return list(map(qRgb, *(channel.astype(int).tolist() for channel in channels)))
 
 
 def colour_of(modulation: str) -> QColor:

@@ -11,7 +11,7 @@ from PyQt5.QtWidgets import QSizePolicy, QToolTip, QWidget
 from dycocl.recognition.record import Record
 from dycocl.report.terminal import HEADINGS, cells
 
-_FRAME_MS = 60
+_FRAME_MS = 80
 _LEFT, _RIGHT, _BOTTOM = 58, 16, 14  # margins, in pixels
 _HEADER_HEIGHT, _AXIS_HEIGHT = 40, 24
 _SPECTRUM_SHARE = 0.18
