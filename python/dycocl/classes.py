@@ -2,6 +2,7 @@
 
 NOISE = "noise"
 CARRIER = "carrier"
+OFDM = "OFDM"
 UNKNOWN = "unknown"
 
 SHIPPED_CLASSES = (
@@ -17,7 +18,7 @@ SHIPPED_CLASSES = (
     "OQPSK",
     "16QAM",
     "64QAM",
-    "OFDM",
+    OFDM,
     "CSS",
     "FM",
     "AM",

@@ -8,7 +8,8 @@ from os import PathLike
 import numpy as np
 from numpy.typing import NDArray
 
-from dycocl.classes import NOISE
+from dycocl.classes import NOISE, OFDM
+from dycocl.recognition.full_band import FullBandProbe
 from dycocl.recognition.naming import EmissionNamer, Naming
 from dycocl.recognition.record import Record
 from dycocl.spectrum import Detector, Emission
@@ -37,12 +38,12 @@ class BandMonitor:
         self.classes = self._name.classes
         self._live = live
         self._keep_baseband = keep_baseband
-        self._tune(tuning)
+        self._tuning = tuning
         self.reset()
 
     def reset(self) -> None:
         """Forget the stream: samples, time and ids count from 0 again, at the current tuning."""
-        self._detector.reset()
+        self._tune(self._tuning)
         self._ids = itertools.count()
         self._announced: dict[int, Record] = {}  # by the detector's id, until the emission ends
         self._position = self._tuned_at = self._detecting_from = 0  # in samples
@@ -50,16 +51,20 @@ class BandMonitor:
 
     def process(self, samples: NDArray[np.complex64]) -> list[Record]:
         """The records that the next samples [n] complete."""
-        self._position += len(samples)
-        return [
-            record
-            for start in range(0, len(samples), LARGEST_PIECE)
-            for record in self._report(self._detector.process(samples[start:][:LARGEST_PIECE]))
-        ]
+        records: list[Record] = []
+        while len(samples):
+            # Cutting where the probe looks keeps its records in their place among the others.
+            count = min(len(samples), self._probe.samples_wanted, LARGEST_PIECE)
+            piece, samples = samples[:count], samples[count:]
+            self._position += count
+            records += self._report(self._detector.process(piece))
+            records += self._report(self._probe.process(piece))
+        return records
 
     def flush(self) -> list[Record]:
         """End every open emission. The stream may go on afterwards."""
         records = self._report(self._detector.flush())
+        records += self._report(self._probe.flush())
         records += [replace(record, state="end") for record in self._announced.values()]
         self._announced.clear()
         self._detecting_from = self._position
@@ -81,6 +86,7 @@ class BandMonitor:
 
     def _tune(self, tuning: Tuning) -> None:
         self._detector = Detector(tuning.sample_rate_hz, self._live)
+        self._probe = FullBandProbe(tuning.sample_rate_hz, self._live)
         self._tuning = tuning
 
     def _report(self, emissions: list[Emission]) -> list[Record]:
@@ -89,6 +95,8 @@ class BandMonitor:
             # Whatever was announced gets an end, also when it proves to be part of another.
             absorbed = (self._announced.pop(part, None) for part in emission.replaces)
             records += [replace(record, state="end") for record in absorbed if record]
+            if naming.modulation == OFDM:
+                self._probe.note(emission)
             earlier = self._announced.pop(emission.id, None)
             if naming.modulation == NOISE and not earlier:
                 continue

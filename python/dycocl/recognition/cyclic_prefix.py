@@ -1,7 +1,5 @@
 """Finding OFDM whose symbols are too long for a frame, by the prefix that each one repeats."""
 
-from typing import NamedTuple
-
 import numpy as np
 from numpy.typing import NDArray
 from scipy import fft
@@ -10,34 +8,38 @@ from scipy.ndimage import uniform_filter1d
 LONGEST_SPAN = 1 << 17
 SHORTEST_SYMBOL = 24  # samples
 FEWEST_SYMBOLS = 8
-CANDIDATE_LAGS = 4
+GREATEST_SAMPLE = 1e30  # a transform of greater ones would overflow
+CANDIDATE_LAGS = 10  # pilots put stronger peaks at fractions of the true lag
 # A symbol's whole length over its useful part: prefixes run from a thirty-second to a third.
 PERIOD_RANGE = (1.025, 1.35)
 GREATEST_CORRELATION = 0.4  # more than a prefix can give, so the signal repeats for another reason
 # Powers over the mean of their neighbours, which noise exceeds with a chance of exp(-threshold).
 PEAK_THRESHOLD = 14.0
-LINE_THRESHOLD = 15.0
+LINE_THRESHOLD = 8.0  # for two lines at once
+LEAST_LINE_SHARE = 0.3  # of the mean's power
 
 
-class Prefix(NamedTuple):
-    lag: int  # samples in a symbol's useful part
-    symbol_rate: float  # per sample
+def has_cyclic_prefix(samples: NDArray[np.complex64], parts: int = 1) -> bool:
+    """Whether one prefix shows in each of `parts` equal parts of the band.
 
-
-def find_cyclic_prefix(samples: NDArray[np.complex64]) -> Prefix | None:
-    """An echo also correlates at one lag, but only a prefix does so in step with a symbol clock."""
+    An echo also correlates at one lag, but only a prefix does so in step with a symbol clock.
+    """
     samples = samples[:LONGEST_SPAN]
     longest_lag = len(samples) // FEWEST_SYMBOLS
-    if longest_lag < 2 * SHORTEST_SYMBOL:
-        return None
+    if longest_lag < 2 * SHORTEST_SYMBOL or not 0 < np.abs(samples).max() < GREATEST_SAMPLE:
+        return False
     spectrum = _without_tones(fft.fft(samples, fft.next_fast_len(len(samples) + longest_lag)))
     correlation = np.abs(fft.ifft(np.abs(spectrum) ** 2)[:longest_lag])
-    correlation /= correlation[0]
-    for lag in _peak_lags(correlation):
-        cleaned = fft.ifft(spectrum)[: len(samples)]
-        if rate := _symbol_clock(cleaned[lag:] * cleaned[:-lag].conj(), lag):
-            return Prefix(lag, rate)
-    return None
+    lags = _peak_lags(correlation / correlation[0])
+    if not lags:
+        return False
+    part_of_bin = np.arange(len(spectrum)) * parts // len(spectrum)
+    for part in range(parts):
+        cleaned = fft.ifft(spectrum * (part_of_bin == part))[: len(samples)]
+        lags = [lag for lag in lags if _follows_symbol_clock(cleaned, lag)]
+        if not lags:
+            return False
+    return True
 
 
 def _without_tones(spectrum: NDArray[np.complex64]) -> NDArray[np.complex64]:
@@ -61,17 +63,22 @@ def _peak_lags(correlation: NDArray[np.float32]) -> list[int]:
     return lags.tolist() if len(lags) and correlation[lags[0]] < GREATEST_CORRELATION else []
 
 
-def _symbol_clock(product: NDArray[np.complex64], lag: int) -> float | None:
-    """The rate at which the correlation at `lag` comes and goes, if it fits a prefix."""
+def _follows_symbol_clock(samples: NDArray[np.complex64], lag: int) -> bool:
+    """Whether the correlation at `lag` comes and goes at a rate that fits a prefix."""
     step = max(1, lag // 16)
-    series = product[: len(product) // step * step].reshape(-1, step).sum(1)
-    size = fft.next_fast_len(4 * len(series))
-    power = np.abs(fft.fft(series, size)) ** 2
+    late, early = samples[lag:], samples[:-lag]
+    power = _cycle_power(late * early.conj(), step)
     # Pulses in one phase put equal lines either side of 0 Hz, nearly as strong as the mean.
     lines = np.minimum(power, np.roll(power[::-1], 1))
-    cycle = size * step / lag
+    cycle = len(power) * step / lag
     low, high = round(cycle / PERIOD_RANGE[1]), round(cycle / PERIOD_RANGE[0])
     best = low + int(lines[low : high + 1].argmax())
     noise = np.median(power[1 : round(3 * cycle)]) / np.log(2)
-    is_clock = 2 * lines[best] > LINE_THRESHOLD * noise and 0.3 < lines[best] / power[0] < 2
-    return best / size / step if is_clock else None
+    # A keyed signal has such lines at every lag, also at none.
+    keying = _cycle_power(late * late.conj(), step)[best]
+    return bool(lines[best] > max(LINE_THRESHOLD * noise, keying, LEAST_LINE_SHARE * power[0]))
+
+
+def _cycle_power(product: NDArray[np.complex64], step: int) -> NDArray[np.float32]:
+    series = product[: len(product) // step * step].reshape(-1, step).sum(1)
+    return np.abs(fft.fft(series, fft.next_fast_len(4 * len(series)))) ** 2

@@ -1,21 +1,25 @@
 """From class probabilities to an answer, which may be `unknown`."""
 
+from collections.abc import Mapping
+
 import numpy as np
 from numpy.typing import NDArray
 
 from dycocl.classes import UNKNOWN
-from dycocl.model.file import Calibration
 
 LEAST_CONFIDENCE = 0.5  # a name is given only if it is more likely right than wrong
 
 
 class Decider:
-    """Answers are indices into `names`: the model's classes, and `unknown` if it lacks that."""
+    """Answers are indices into `names`: the model's classes, and `unknown` if it lacks that.
 
-    def __init__(self, classes: tuple[str, ...], calibration: Calibration) -> None:
+    `noise_guards` raises the chance that some classes must reach.
+    """
+
+    def __init__(self, classes: tuple[str, ...], noise_guards: Mapping[str, float]) -> None:
         self.names = classes if UNKNOWN in classes else (*classes, UNKNOWN)
         self._unknown = self.names.index(UNKNOWN)
-        guards = [calibration.noise_guards.get(name, 0.0) for name in classes]
+        guards = [noise_guards.get(name, 0.0) for name in classes]
         self._thresholds = np.maximum(guards, LEAST_CONFIDENCE)
 
     def __call__(

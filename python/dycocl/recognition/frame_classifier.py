@@ -40,7 +40,7 @@ class FrameClassifier:
         self.engine = Engine(model, device, frame_length)
         self.hop = hop or frame_length
         self.smoothing = smoothing
-        self._decide = Decider(self.engine.classes, self.engine.calibration)
+        self._decide = Decider(self.engine.classes, self.engine.calibration.noise_guards)
         self.reset()
 
     def reset(self) -> None:

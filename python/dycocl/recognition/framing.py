@@ -2,11 +2,18 @@
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import fft
 
 from dycocl.spectrum import Baseband, Emission, resample
 
-# The emission's width over the frames' rate. The first shows many symbols, the second their shape.
-OCCUPANCIES = (0.4, 0.22)
+# A width over the frames' rate. Wide frames show many symbols, and narrow ones their shape.
+WIDE_OCCUPANCY = 0.4
+NARROW_OCCUPANCY = 0.22
+# Wide frames follow the core of an emission whose measured width is mostly faint skirts.
+CORE_SHARE = 0.93
+CORE_MARGIN = 2.0
+NARROWEST_CORE = 0.15
+CORE_SAMPLES = 1 << 15
 MOST_FRAMES = 12  # at each occupancy
 PAUSE_LEVEL = 0.2  # a frame with less of the strong frames' power than this is mostly a pause
 LEAST_FILL = 0.9  # a short burst is stretched to fill this much of a frame
@@ -15,28 +22,43 @@ CANDIDATES_PER_FRAME = 4
 
 def cut_frames(emission: Emission, frame_length: int) -> NDArray[np.complex64]:
     """[N, frame_length], from all through the emission but not from its pauses."""
-    frames = [
-        _frame(stretch, centre, span, frame_length)
-        for occupancy in OCCUPANCIES
-        for stretch, centre, span in _choose(emission, frame_length * occupancy)
-    ]
+    if emission.backdrop or not emission.stretches:
+        return np.empty((0, frame_length), np.complex64)
+    core_hz = min(emission.bandwidth_hz, CORE_MARGIN * _core_width_hz(emission.stretches[0]))
+    core_hz = max(core_hz, NARROWEST_CORE * emission.bandwidth_hz)
+    spans_s = (
+        frame_length * WIDE_OCCUPANCY / core_hz,
+        frame_length * NARROW_OCCUPANCY / emission.bandwidth_hz,
+    )
+    # Both spans shrink to the same for a short burst, whose frames are then cut once.
+    places = dict.fromkeys(place for span_s in spans_s for place in _choose(emission, span_s))
+    frames = [_frame(emission.stretches[index], *where, frame_length) for index, *where in places]
     return np.array(frames, np.complex64).reshape(-1, frame_length)
 
 
-def _choose(emission: Emission, cycles: float) -> list[tuple[Baseband, int, int]]:
-    """The centres and lengths of spans that last `cycles` over the emission's bandwidth."""
+def _core_width_hz(stretch: Baseband) -> float:
+    """The width about 0 Hz that holds most of the power, without the clicks and splatter."""
+    active = stretch.samples[stretch.active][:CORE_SAMPLES]
+    size = fft.next_fast_len(len(active))
+    density = np.abs(fft.fft(active, size)).astype(np.float64) ** 2
+    within = (density + density[::-1]).cumsum()[: size // 2 + 1]
+    return (
+        2 * (np.searchsorted(within, CORE_SHARE * within[-1]) + 1) / size * stretch.sample_rate_hz
+    )
+
+
+def _choose(emission: Emission, span_s: float) -> list[tuple[int, int, int]]:
+    """For each frame: its stretch's index, and its centre and length in that stretch's samples."""
     places, levels = [], []
-    for stretch in emission.stretches:
+    for index, stretch in enumerate(emission.stretches):
         active = stretch.samples[stretch.active]
-        span = cycles * stretch.sample_rate_hz / emission.bandwidth_hz
+        span = span_s * stretch.sample_rate_hz
         span = max(2, round(min(span, len(active) / LEAST_FILL)))
         inside = min(span, len(active))
         count = min(round(2 * len(active) / span) - 1, CANDIDATES_PER_FRAME * MOST_FRAMES)
         starts = np.linspace(0, len(active) - inside, max(1, count)).astype(int)
-        places += [(stretch, stretch.active.start + start + inside // 2, span) for start in starts]
+        places += [(index, stretch.active.start + start + inside // 2, span) for start in starts]
         levels += [_level(active[start : start + inside]) for start in starts]
-    if not places:
-        return []
     strong = np.flatnonzero(np.array(levels) >= PAUSE_LEVEL * np.quantile(levels, 0.9))
     spread = np.linspace(0, len(strong) - 1, min(len(strong), MOST_FRAMES)).round().astype(int)
     return [places[index] for index in strong[spread]]

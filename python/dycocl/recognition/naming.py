@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import softmax
 
-from dycocl.classes import CARRIER, NOISE
-from dycocl.recognition.cyclic_prefix import find_cyclic_prefix
+from dycocl.classes import CARRIER, NOISE, OFDM, UNKNOWN
+from dycocl.recognition.cyclic_prefix import has_cyclic_prefix
 from dycocl.recognition.decision import Decider
 from dycocl.recognition.engine import Engine
 from dycocl.recognition.framing import cut_frames
@@ -21,18 +21,28 @@ NOISE_FITS = 0.15
 STRAY_FRAME_SHARE = 0.01  # keeps one odd frame from ruling a class out
 MOST_INDEPENDENT_FRAMES = 2.0  # frames of one emission share their faults
 
+# What frames of OFDM may be taken for when its symbols are longer than they are.
+NOISE_LIKE = (NOISE, OFDM, UNKNOWN, "SSB", "16QAM", "64QAM", "8PSK")
+WITHOUT_SYMBOL_CLOCK = (NOISE, CARRIER, OFDM, "CSS", "FM", "AM", "SSB")
+PREFIX_CONFIDENCE = 0.99
+STRONG_SNR_DB = 6.0  # a burst this strong is listed, as unknown, even if it looks like noise
+LIKELY_NOISE = 0.15  # a weak, unnamed emission with this chance of being noise is not listed
+
 
 class Naming(NamedTuple):
     modulation: str
     confidence: float
-    symbol_rate_hz: float | None
+    symbol_rate_hz: float | None = None
 
 
 class EmissionNamer:
     def __init__(self, model: str | PathLike[str], device: str) -> None:
         self._engine = Engine(model, device)
         self.classes = self._engine.classes
-        self._decide = Decider(self.classes, self._engine.calibration)
+        # The detector's finding is evidence against noise, unless all it found is a plateau.
+        self._decide = Decider(self.classes, noise_guards={})
+        self._decide_guarded = Decider(self.classes, self._engine.calibration.noise_guards)
+        self._is_noise_like = np.isin(self.classes, NOISE_LIKE)
         self._agreement = _agreement(self.classes)
 
     def __call__(self, emissions: Sequence[Emission]) -> list[Naming]:
@@ -45,14 +55,32 @@ class EmissionNamer:
         return list(map(self._name, emissions, each))
 
     def _name(self, emission: Emission, frame_probabilities: NDArray[np.float32]) -> Naming:
-        if "OFDM" in self.classes and emission.stretches:
-            first = emission.stretches[0]
-            if prefix := find_cyclic_prefix(first.samples[first.active]):
-                return Naming("OFDM", 0.99, prefix.symbol_rate * first.sample_rate_hz)
         if emission.backdrop:
-            return Naming(NOISE, 1.0, None)
-        answers, confidence = self._decide(self._combine(frame_probabilities)[None])
-        return Naming(self._decide.names[answers[0]], float(confidence[0]), emission.symbol_rate_hz)
+            return self._name_noise_like(emission) or Naming(NOISE, 1.0)
+        chances = self._combine(frame_probabilities)
+        if chances[self._is_noise_like].sum() > 0.5 and (named := self._name_noise_like(emission)):
+            return named
+        decide = self._decide_guarded if emission.plateau else self._decide
+        answers, confidence = decide(chances[None])
+        modulation = decide.names[answers[0]]
+        is_strong_burst = not emission.plateau and (emission.snr_db or 0) >= STRONG_SNR_DB
+        if modulation == NOISE and is_strong_burst:
+            return Naming(UNKNOWN, float(confidence[0]))
+        if modulation == UNKNOWN and not is_strong_burst and self._may_be_noise(chances):
+            return Naming(NOISE, float(chances[self.classes.index(NOISE)]))
+        has_symbols = modulation not in WITHOUT_SYMBOL_CLOCK
+        rate = emission.symbol_rate_hz if has_symbols else None
+        return Naming(modulation, float(confidence[0]), rate)
+
+    def _name_noise_like(self, emission: Emission) -> Naming | None:
+        if OFDM in self.classes and emission.stretches:
+            first = emission.stretches[0]
+            if has_cyclic_prefix(first.samples[first.active]):
+                return Naming(OFDM, PREFIX_CONFIDENCE)
+        return None
+
+    def _may_be_noise(self, chances: NDArray[np.float64]) -> bool:
+        return NOISE in self.classes and chances[self.classes.index(NOISE)] >= LIKELY_NOISE
 
     def _combine(self, frame_probabilities: NDArray[np.float32]) -> NDArray[np.float64]:
         """Frames' probabilities [N, classes] to the emission's [classes]."""

@@ -1,0 +1,82 @@
+"""Finding OFDM that is wider than the receiver, such as LTE or DVB-T on a small dongle.
+
+Such a signal has no edges in time or frequency, so the detector takes it for the noise floor.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dycocl.recognition.cyclic_prefix import LONGEST_SPAN, has_cyclic_prefix
+from dycocl.spectrum import Baseband, Emission
+
+PROBE_ID = -1  # apart from the detector's ids
+PERIOD = 1 << 22  # samples from one look to the next
+PARTS = 4  # of the band, all of which must show the prefix
+WIDE_SHARE = 0.5  # an OFDM emission this wide is the same signal, already reported
+
+
+class FullBandProbe:
+    """Looks at the first `LONGEST_SPAN` samples of every `PERIOD`; driven like a `Detector`."""
+
+    def __init__(self, sample_rate_hz: float, live: bool) -> None:
+        self._sample_rate_hz = sample_rate_hz
+        self._live = live
+        self._window = np.empty(LONGEST_SPAN, np.complex64)
+        self._position = 0
+        self._open: Emission | None = None
+        self._is_reported = False
+
+    @property
+    def samples_wanted(self) -> int:
+        """The most that `process` takes at once: up to the next start or end of a look."""
+        phase = self._position % PERIOD
+        return (LONGEST_SPAN if phase < LONGEST_SPAN else PERIOD) - phase
+
+    def note(self, ofdm: Emission) -> None:
+        """Take note of an emission that has been named OFDM."""
+        if ofdm.id != PROBE_ID and ofdm.bandwidth_hz >= WIDE_SHARE * self._sample_rate_hz:
+            self._is_reported = True
+
+    def process(self, samples: NDArray[np.complex64]) -> list[Emission]:
+        phase = self._position % PERIOD
+        self._position += len(samples)
+        if phase >= LONGEST_SPAN:
+            return []
+        self._window[phase : phase + len(samples)] = samples
+        return self._look(LONGEST_SPAN) if phase + len(samples) == LONGEST_SPAN else []
+
+    def flush(self) -> list[Emission]:
+        """End the stream; samples count from 0 again."""
+        emissions = self._look(self._position) if 0 < self._position < LONGEST_SPAN else []
+        emissions += self._close(self._position)
+        self._position = 0
+        return emissions
+
+    def _look(self, count: int) -> list[Emission]:
+        start, window = self._position - count, self._window[:count]
+        if not has_cyclic_prefix(window, PARTS):
+            return self._close(start)
+        self._open = self._open or Emission(
+            id=PROBE_ID,
+            state="update",
+            sample_start=start,
+            sample_count=count,
+            offset_hz=0.0,
+            bandwidth_hz=self._sample_rate_hz,
+            power_dbfs=float(10 * np.log10(window.astype(np.complex128).var())),
+            snr_db=None,
+            symbol_rate_hz=None,
+            stretches=(Baseband(window.copy(), self._sample_rate_hz, start, slice(0, count)),),
+            backdrop=True,
+        )
+        self._open = replace(self._open, sample_count=self._position - self._open.sample_start)
+        return [self._open] if self._live and not self._is_reported else []
+
+    def _close(self, stop: int) -> list[Emission]:
+        ended, was_reported = self._open, self._is_reported
+        self._open, self._is_reported = None, False
+        if ended is None or was_reported:
+            return []
+        return [replace(ended, state="end", sample_count=stop - ended.sample_start)]
