@@ -26,7 +26,7 @@ class BandWidget(QWidget):
         self._revision = history.revision
         self.boxes: list[boxes.Box] = []  # as last drawn
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
-        self.setMinimumSize(480, 320)
+        self.setMinimumSize(720, 480)
         self.setSizePolicy(QSizePolicy.Expanding, QSizePolicy.Expanding)
         self.startTimer(_FRAME_MS)
 
