@@ -28,7 +28,7 @@ class FakeDevice(blocks.vector_source_c):
             gr.python_to_tag((offset, pmt.intern("rx_rate"), pmt.from_double(RATE_HZ), pmt.PMT_F))
             for offset in (0, OVERFLOW_AT)
         ]
-        super().__init__(np.arange(60_000).tolist(), False, 1, tags)
+        super().__init__(np.arange(65_536).tolist(), False, 1, tags)
         self.settings = {}
         for name in ("sample_rate", "gain_mode", "gain", "frequency"):
             setattr(self, f"set_{name}", lambda _, value, n=name: self.settings.update({n: value}))
@@ -70,7 +70,7 @@ def test_an_overflow_is_marked_and_silence_is_an_error(device):
                 assert samples[0] == last + 1
             last = samples[-1]
     assert starts[-1] == OVERFLOW_AT
-    assert last == 59_999
+    assert last == 65_535
 
 
 def test_settings_out_of_range(device):

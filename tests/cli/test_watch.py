@@ -139,6 +139,7 @@ def test_shed_samples_are_counted(watch, recording, capsys, monkeypatch):
         (["rtl_tcp://", "--range", RANGE, "--freq", "1M"], "not both"),
         (["rtl_tcp://", "--gain", "nan"], "finite"),
         (["rtl_tcp://", "--rate", "0"], "positive"),
+        (["rtl_tcp://", "--format", "cs16"], "does not apply"),
         (["serial=1"], "not a SoapySDR driver"),
         ([__file__], "use `scan`"),
     ],

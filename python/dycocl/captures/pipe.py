@@ -7,7 +7,7 @@ from collections.abc import Generator
 from datetime import datetime, timezone
 from typing import BinaryIO
 
-from dycocl.captures.capture import LIVE_PIECE_S, Piece
+from dycocl.captures.capture import Piece, live_piece_samples
 from dycocl.captures.opening import require_format_and_rate
 from dycocl.captures.signatures import HEAD_BYTES, require_bare_samples
 from dycocl.errors import CaptureError
@@ -40,7 +40,7 @@ class Pipe:
     def pieces(self) -> Generator[Piece, None, None]:
         """Every sample until the stream ends."""
         rate_hz, width = self.tuning.sample_rate_hz, self._format.bytes_per_sample
-        size = max(round(rate_hz * LIVE_PIECE_S) * width, HEAD_BYTES)
+        size = max(live_piece_samples(rate_hz) * width, HEAD_BYTES)
         data = self._stream.read(size)
         if len(data) < width:
             raise CaptureError("standard input ended before its first sample")

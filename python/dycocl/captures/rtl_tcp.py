@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from urllib.parse import urlsplit
 
-from dycocl.captures.capture import LIVE_PIECE_S, Piece
+from dycocl.captures.capture import Piece, live_piece_samples
 from dycocl.captures.formats import SampleFormat
 from dycocl.captures.receiver import SILENCE_LIMIT_S
 from dycocl.errors import CaptureError
@@ -61,7 +61,7 @@ class RtlTcpRadio:
 
     def read(self) -> Piece:
         with self._faults_named():
-            data = self._receive(round(self._rate_hz * LIVE_PIECE_S) * _FORMAT.bytes_per_sample)
+            data = self._receive(live_piece_samples(self._rate_hz) * _FORMAT.bytes_per_sample)
         return Piece(_FORMAT.decode(data))
 
     def close(self) -> None:

@@ -79,6 +79,8 @@ def watch(
         stream = Pipe(sys.stdin.buffer, sample_format, rate, freq)
         rate = stream.tuning.sample_rate_hz
     else:
+        if sample_format:
+            raise CaptureError("a radio has its own sample format, so --format does not apply")
         if rate is not None and rate < 1:
             raise CaptureError("give a positive --rate")
         rate = rate or DEFAULT_RATE_HZ

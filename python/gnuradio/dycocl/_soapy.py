@@ -9,7 +9,7 @@ import pmt
 from gnuradio import gr, soapy
 from numpy.typing import NDArray
 
-from dycocl.captures.capture import LIVE_PIECE_S, Piece
+from dycocl.captures.capture import LIVE_PIECE_S, Piece, live_piece_samples
 from dycocl.captures.receiver import SILENCE_LIMIT_S
 from dycocl.errors import CaptureError
 from dycocl.tuning import Tuning
@@ -17,7 +17,7 @@ from dycocl.units import format_hz
 
 CHANNEL = 0
 QUEUE_PIECES = 16
-BUFFER_PIECES = 16  # lets the source run on while Python is busy
+BUFFER_PIECES = 32  # lets the source run on while Python is busy
 
 
 class SoapyRadio:
@@ -42,8 +42,9 @@ class SoapyRadio:
             if gain_db is not None:
                 self._set_gain(gain_db)
             self._tuning = Tuning(source.get_sample_rate(CHANNEL))
-            piece_samples = round(sample_rate_hz * LIVE_PIECE_S)
-            source.set_min_output_buffer(BUFFER_PIECES * piece_samples)
+            piece_samples = live_piece_samples(sample_rate_hz)
+            source.set_min_output_buffer(CHANNEL, BUFFER_PIECES * piece_samples)
+            source.set_max_noutput_items(piece_samples)  # some drivers fill all that they are given
             self._sink = _QueueSink(piece_samples)
             self._flowgraph = gr.top_block()
             self._flowgraph.connect(source, self._sink)
