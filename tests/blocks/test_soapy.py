@@ -29,6 +29,7 @@ class FakeDevice(blocks.vector_source_c):
             for offset in (0, OVERFLOW_AT)
         ]
         super().__init__(np.arange(65_536).tolist(), False, 1, tags)
+        self.set_output_multiple(1)  # with tags, a vector source would send all or nothing
         self.settings = {}
         for name in ("sample_rate", "gain_mode", "gain", "frequency"):
             setattr(self, f"set_{name}", lambda _, value, n=name: self.settings.update({n: value}))
