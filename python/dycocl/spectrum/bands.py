@@ -5,19 +5,22 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-_OUTSIDE_SHARE = 0.005  # of the power, on each side
+TOUCHING = 0.1  # of the wider of two bands: a gap that no channel plan would leave
+
+_OUTSIDE_SHARE = 0.005  # of the power, on each side of the occupied band
 _BODY_SHARE = 0.15  # of the power, on each side of a signal's body
+_LEAST_REACH = 6  # bins from the body to the rim of the first window
+_MOST_WINDOWS = 3
+_GROWTH = 1.4  # of the reach, from one window to the next
+_FILLED = 0.45  # of a window: a signal that takes up more may go on beyond it
+_OVER_RIM = 1.2  # times the level beside the window: anything lower is splatter
+
 _LINE_BINS = 2  # a bare tone reaches this far on each side of its bin
-_SHARPNESS = 15  # of a line: its three middle bins over the two beside them
-_LEAST_SIDEBANDS = 0.001  # of the line's power; less may be its leakage
-_MOST_LINE = 10  # a line counts for at most this many times its sidebands
-_LEAST_REACH = 6  # bins
-_OVER_RIM = 1.5
-_FILLED = 0.45
-_MOST_STEPS = 3
-_DISCOUNT = 0.7
-_SIDEBAND_REACH = 3
-_GROWTH = 1.4
+_SHARPNESS = 15  # of a tone: its three middle bins over the two beside them
+_LEAST_SIDEBANDS = 0.001  # of a carrier's power; less may be its leakage
+_MOST_LINE = 10  # a carrier counts for at most this many times its sidebands
+_DISCOUNT = 0.7  # power counts for less by this power of its distance from the carrier
+_SIDEBAND_REACH = 3  # times their typical distance
 
 
 class Band(NamedTuple):
@@ -69,7 +72,8 @@ def occupied_band(spectrum: NDArray[np.float64], first_bin: int = 0) -> Band:
 
     An overloaded receiver turns a tenth of the power into harmonics and splatter, so 99% of it all
     would be the whole band. Instead a window grows from the signal's body for as long as the
-    signal fills it, and the level at the window's rim is taken off as splatter.
+    signal fills it, and what is no higher than the window's surroundings is left out. A carrier
+    may not outweigh its sidebands, or shallow AM would be as narrow as a tone.
     """
     body = central_band(spectrum, _BODY_SHARE)
     reach = max(body.width, _LEAST_REACH)
@@ -78,13 +82,13 @@ def occupied_band(spectrum: NDArray[np.float64], first_bin: int = 0) -> Band:
         reach = max(reach, _SIDEBAND_REACH * distance)
         spectrum = spectrum.copy()
         spectrum[line] *= min(share * _MOST_LINE, 1)
-    for _ in range(_MOST_STEPS):
+    for _ in range(_MOST_WINDOWS):
         low = max(int(body.low - reach), 0)
         high = int(body.high + reach) + 1
         rim = int(reach / 3)
-        beside = spectrum[max(low - rim, 0) : low].sum() + spectrum[high : high + rim].sum()
+        beside = max(spectrum[max(low - rim, 0) : low].sum(), spectrum[high : high + rim].sum())
         window = spectrum[low:high]
-        own = window * (window > _OVER_RIM * beside / (2 * rim))
+        own = window * (window > _OVER_RIM * beside / rim)
         band = central_band(own if own.any() else window, _OUTSIDE_SHARE, first_bin + low)
         if band.width < _FILLED * (body.width + 2 * reach):
             break

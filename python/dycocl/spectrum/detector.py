@@ -16,7 +16,7 @@ class Detector:
     """Finds every emission in a stream of complex samples.
 
     The results depend neither on how the stream is cut into pieces nor on its gain. Each emission
-    is returned once, as "end". With `live`, one that lasts is also returned as "start" and "update".
+    is returned once as "end". With `live`, one that lasts also comes as "start" and "update".
     """
 
     def __init__(self, sample_rate_hz: float, live: bool = False) -> None:

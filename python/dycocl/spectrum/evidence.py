@@ -5,15 +5,15 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from dycocl.spectrum.extraction import Channel
+from dycocl.spectrum.channel import Channel
 from dycocl.spectrum.spectrogram import CELL_ROWS, Spectrogram
 from dycocl.spectrum.tracking import Track
 
 _RECENT_ROWS = 512
 _PROBE_BINS = 16  # a band's strongest bins stand for it
-_SIGMAS = 5.0
-_LEAST_IN_STEP = 0.3
-_TURN_VALUES = 1000  # independent values of two envelopes that are compared, at most
+_SIGMAS = 5.0  # of the correlation that unrelated series show
+_LEAST_IN_STEP = 0.3  # a correlation
+_MOST_VALUES = 1000  # independent values of two envelopes that are compared, at most
 _MOST_TURN_ROWS = 256
 _LEAST_TURNS = 0.2  # two of four tones have a correlation of -1/3
 
@@ -34,7 +34,7 @@ class Evidence:
             return False
         for track in (one, other):
             if track not in self._changes:
-                self._changes[track] = self._change(_probe(track), self._start, self._stop)
+                self._changes[track] = self._change(track)
         rows = slice(start - self._start, stop - self._start - 2)
         return _agree(self._changes[one][rows], self._changes[other][rows])
 
@@ -45,16 +45,17 @@ class Evidence:
         reflected = round(2 * axis - 1) - bins
         if stop - start < 4 or reflected.min() < 0 or reflected.max() >= self._spectrogram.size:
             return False
-        start = max(start, stop - 2 * _TURN_VALUES // len(bins))
+        start = max(start, stop - 2 * _MOST_VALUES // len(bins))
         amplitudes = [np.abs(self._spectrogram.rows(start, stop, b)) for b in (bins, reflected)]
         return _agree(*((a[2:] - a[:-2]).astype(np.float64).ravel() for a in amplitudes))
 
     def take_turns(self, one: Track, other: Track) -> bool:
         """Whether each is on while the other is off, as the tones of FSK are."""
-        if other.id in one.strangers:
+        older, younger = sorted((one, other), key=lambda track: track.id)
+        if older.id in younger.strangers:
             return False
         width = min(one.band.width, other.band.width)
-        enough = min(int(2 * _TURN_VALUES / width) + 2, _MOST_TURN_ROWS)
+        enough = min(int(2 * _MOST_VALUES / width) + 2, _MOST_TURN_ROWS)
         start, stop = self._common_rows(one, other)
         start = max(start, stop - enough)
         if stop - start < 2:
@@ -72,7 +73,7 @@ class Evidence:
         if _correlation(*envelopes) < -max(_LEAST_TURNS, _SIGMAS / values**0.5):
             return True
         if stop - start == enough:
-            one.strangers.add(other.id)
+            younger.strangers.add(older.id)
         return False
 
     def _common_rows(self, one: Track, other: Track) -> tuple[int, int]:
@@ -81,9 +82,10 @@ class Evidence:
         stop = (min(one.stop, other.stop) - 1) * CELL_ROWS
         return max(start, self._start), min(stop, self._stop)
 
-    def _change(self, bins: NDArray[np.intp], start: int, stop: int) -> NDArray[np.float64]:
+    def _change(self, track: Track) -> NDArray[np.float64]:
         """From each row to the next that shares no samples. Slow trends would agree by chance."""
-        amplitude = np.abs(self._spectrogram.rows(start, stop, bins)).sum(axis=1, dtype=np.float64)
+        rows = self._spectrogram.rows(self._start, self._stop, _probe(track))
+        amplitude = np.abs(rows).sum(axis=1, dtype=np.float64)
         return amplitude[2:] - amplitude[:-2]
 
 

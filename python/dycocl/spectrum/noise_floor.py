@@ -9,26 +9,32 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.ndimage import maximum_filter1d, minimum_filter1d, uniform_filter1d
+from scipy.ndimage import maximum_filter1d, minimum_filter1d
 
-from dycocl.spectrum.spectrogram import CELL_ROWS, CORRELATED_BINS, pool_bins, pool_cells
+from dycocl.spectrum.spectrogram import CELL_ROWS, CORRELATED_BINS, Block, pool_bins, pool_cells
 
+# The floor is worked out on a coarse grid: bands of a few bins, and slices of a few cells.
 _MOST_BANDS = 256
 _LEAST_BAND_BINS = 2
 _SLICE_CELLS = 4
 _MEMORY_BLOCKS = 16
+_QUIET_SIGMAS = 5.0  # from the lowest to the highest level that noise alone gives
+_BLOCK_SPREAD = 0.1  # of a band's quiet level, from block to block
+
 _DYNAMIC_RANGE = 1e-9  # the floor is at least this share of the strongest band
 _SILENCE = 1e-12  # a cell whose typical band holds less than this share of it has no noise at all
-_RISE_PARTS = 16
+_STOP_BAND = 1e-4  # of the floor's top: what shows in a deeper stop band has leaked there
+_DC_WANDER = 0.003  # of the DC's power: what is left of it after its mean is taken out
+
+_PASSBAND = 0.03  # of the floor's top
+_RISE_PARTS = 16  # of the passband, which must all have risen
 _LEAST_PART_BANDS = 4
-_EVEN_RISE = 2.0
-_PASSBAND = 0.03
-_STOP_BAND = 1e-4  # of the passband: what shows in a deeper stop band has leaked there
-_QUIET_SIGMAS = 2.5
+_EVEN_RISE = 2.0  # the typical part has risen by less than this times the lowest
+
 _SHELF_WIDTHS = np.arange(0.3, 1.05, 0.1)  # shares of the band
 _SHELF_DROP = 1.4  # a shelf falls by less than this from one width to the next
-_LEAST_BUMP = 1.5
-_PLATEAU_RISE = 4.0
+_LEAST_BUMP = 1.5  # a lower, broad rise above a shelf is no signal
+_PLATEAU_RISE = 4.0  # over the floor on both sides of it
 
 
 @dataclass(frozen=True)
@@ -43,56 +49,55 @@ class NoiseFloor:
     def __init__(self) -> None:
         self._quiet: deque[NDArray[np.float32]] = deque(maxlen=_MEMORY_BLOCKS)
         self._peaks: deque[float] = deque(maxlen=_MEMORY_BLOCKS)
+        self._level = np.empty(0, np.float32)  # [bands]: the latest floor
 
-    def update(self, power: NDArray[np.float32]) -> Floor:
-        """The floor under the next block, [cells, bins]."""
-        size = power.shape[1]
+    def update(self, block: Block) -> Floor:
+        """The floor under the next block."""
+        size = block.power.shape[1]
         band_bins = max(size // _MOST_BANDS, _LEAST_BAND_BINS)
-        bands = pool_bins(power, band_bins)
+        bands = pool_bins(block.power, band_bins)
+        typical = np.partition(bands, bands.shape[1] // 2, axis=1)[:, bands.shape[1] // 2]
+        # The cells next to digital silence are partly silent too.
+        has_noise = minimum_filter1d(typical > _SILENCE * bands.sum(axis=1), 3)
         self._peaks.append(float(bands.max()))
         least = np.float32(max(max(self._peaks) * _DYNAMIC_RANGE, np.finfo(np.float32).tiny))
-        audible = np.median(bands, axis=1) > _SILENCE * bands.sum(axis=1)
         bands = np.maximum(bands, least)
-        # The cells next to digital silence are partly silent too.
-        trusted = minimum_filter1d(audible, 3)
-        spread = (CORRELATED_BINS / (band_bins * CELL_ROWS * _SLICE_CELLS)) ** 0.5
-        if trusted.any():
-            quiet = self._remember(_quiet_level(pool_cells(bands[trusted], _SLICE_CELLS), spread))
+
+        if has_noise.any():
+            spread = (CORRELATED_BINS / (band_bins * CELL_ROWS * _SLICE_CELLS)) ** 0.5
+            quiet = self._remember(_quiet_level(pool_cells(bands[has_noise], _SLICE_CELLS), spread))
         else:
             quiet = bands.mean(axis=0)
-        level = _under_signals(quiet)
-        gain = _gain(_common_rise(bands, level))
-        level = np.maximum(level, max(level.max() * _STOP_BAND, least))
+        level = self._level = _under_signals(quiet)
+        gain = _lasting(self._common_rise(bands / level))
+        level = np.maximum(level, max(level.max() * np.float32(_STOP_BAND), least))
 
         centres = (np.arange(len(level)) + 0.5) * band_bins - 0.5
         # On a steep filter skirt, err towards the higher neighbour.
         density = np.interp(np.arange(size), centres, maximum_filter1d(level, 3))
+        density[size // 2 - 1 : size // 2 + 2] += _DC_WANDER * block.dc_power
         return Floor(density.astype(np.float32), gain, *_plateau(level, band_bins))
 
     def _remember(self, quiet: NDArray[np.float32]) -> NDArray[np.float32]:
         """Each band's quiet level over recent blocks, raised at once if the whole floor rose."""
         self._quiet.append(quiet)
+        if len(self._quiet) == 1:
+            return quiet
         past = np.array(self._quiet)
-        past *= _common_rise(quiet, past)[:, None]
-        return _quiet_level(past, spread=0.1)
+        return _quiet_level(past * self._common_rise(quiet / past)[:, None], _BLOCK_SPREAD)
 
-
-def _common_rise(levels: NDArray[np.float32], floors: NDArray[np.float32]) -> NDArray[np.float32]:
-    """The factor, for each time, by which the whole passband has risen. 1 if it has not.
-
-    One of the arguments is [times, bands] and the other is [bands].
-    """
-    shape = floors if floors.ndim == 1 else levels
-    ratio = (levels / floors)[:, shape > _PASSBAND * np.median(shape[shape >= np.median(shape)])]
-    width = max(ratio.shape[1] // _RISE_PARTS, _LEAST_PART_BANDS)
-    parts = np.sort(uniform_filter1d(ratio, width)[:, width // 2 :: width], axis=1)
-    lowest, middle = parts[:, 0], parts[:, parts.shape[1] // 2]
-    return np.where(middle < _EVEN_RISE * lowest, np.maximum(middle, 1), np.float32(1))
+    def _common_rise(self, ratio: NDArray[np.float32]) -> NDArray[np.float32]:
+        """[times, bands] -> [times]: how far the whole passband has risen, or 1 if it has not."""
+        ratio = ratio[:, self._level > _PASSBAND * self._level.max()]
+        width = min(max(ratio.shape[1] // _RISE_PARTS, _LEAST_PART_BANDS), ratio.shape[1])
+        parts = np.sort(pool_bins(ratio[:, : ratio.shape[1] // width * width], width), axis=1)
+        lowest, middle = parts[:, 0], parts[:, parts.shape[1] // 2]
+        return np.where(middle < _EVEN_RISE * lowest, np.maximum(middle, 1), np.float32(1))
 
 
 def _quiet_level(levels: NDArray[np.float32], spread: float) -> NDArray[np.float32]:
     """[times, bands] -> [bands]: the mean of the levels within noise of each band's lowest."""
-    quiet = levels <= levels.min(axis=0) * np.exp(2 * _QUIET_SIGMAS * spread)
+    quiet = levels <= levels.min(axis=0) * np.float32(np.exp(_QUIET_SIGMAS * spread))
     return (levels * quiet).sum(axis=0) / quiet.sum(axis=0, dtype=np.float32)
 
 
@@ -108,8 +113,11 @@ def _under_signals(spectrum: NDArray[np.float32]) -> NDArray[np.float32]:
     width, eroded = widths[0], _erode(closed, widths[0])
     for wider in widths[1:]:
         lower = _erode(closed, wider)
-        bump = _erode(closed, width // 3 | 1).max()
-        if eroded.max() < _SHELF_DROP * lower.max() or bump < _LEAST_BUMP * eroded.max():
+        top = eroded.max()
+        if (
+            top < _SHELF_DROP * lower.max()
+            or _erode(closed, width // 3 | 1).max() < _LEAST_BUMP * top
+        ):
             break
         width, eroded = wider, lower
     opened = maximum_filter1d(eroded, width)
@@ -122,13 +130,14 @@ def _erode(spectrum: NDArray[np.float32], width: int) -> NDArray[np.float32]:
     return minimum_filter1d(spectrum, width, mode="nearest")
 
 
-def _gain(rise: NDArray[np.float32]) -> NDArray[np.float32]:
+def _lasting(rise: NDArray[np.float32]) -> NDArray[np.float32]:
     """The lasting part of each cell's rise."""
     span = 2 * _SLICE_CELLS - 1  # anything shorter is a burst that fills the band
     return maximum_filter1d(minimum_filter1d(rise, span), span)
 
 
 def _plateau(level: NDArray[np.float32], band_bins: int) -> tuple[float, slice | None]:
+    """The level beside the floor's top, and the bins well above it. A mere slope has none."""
     top = int(level.argmax())
     base = float(max(level[: top + 1].min(), level[top:].min()))
     if level[top] < _PLATEAU_RISE * base:

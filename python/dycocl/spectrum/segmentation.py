@@ -5,43 +5,33 @@ then cut at its pauses.
 """
 
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import gammainccinv
 
-from dycocl.spectrum.bands import Band, central_band, occupied_band, runs
+from dycocl.spectrum.bands import TOUCHING, Band, central_band, occupied_band, runs
 from dycocl.spectrum.noise_floor import Floor
-from dycocl.spectrum.spectrogram import (
-    BLOCK_CELLS,
-    CELL_ROWS,
-    CORRELATED_BINS,
-    Block,
-    pool_bins,
-    pool_cells,
-)
+from dycocl.spectrum.spectrogram import CELL_ROWS, CORRELATED_BINS, Block
+from dycocl.spectrum.thresholds import outstanding, threshold
 
-_FALSE_ALARM = 1e-10  # the chance that noise lifts one tile over its threshold
-_FLOOR_MARGIN = 1.25  # for the error of the floor itself
-_LEAST_RATIO = 1.8  # a real floor ripples, however long it is averaged
-_CLIP = 10.0  # so that a strong cell does not light the larger tiles around it
-_TILE_BINS = (1, 8, 64)
-_TILE_CELLS = (1, 4, BLOCK_CELLS)
+PAUSE_CELLS = 3  # a shorter gap is no pause
+
 _VALLEY = 3.0  # how far below the peaks on both sides a spectrum must fall to be cut
-_VALLEY_OFFSET = 1.2
-_JOINED = 4.0
-_TOUCHING = 0.1
-_TOGETHER = 0.9  # the correlation in time above which touching bands are one
-_ON_SHARE = 0.03  # of a band's typical power, below which it is off
-_PAUSE_CELLS = 3
-_KEYED = 8
+_VALLEY_OFFSET = 1.2  # times the root of a bin's cells; keeps noise from making valleys
+_JOINED = 4.0  # in the same units: a valley that stays this high has signal in it
+_TOGETHER = 0.9  # the correlation in time above which joined lobes are one
+
+_OFF_SHARE = 1 / 8  # of a band's typical power, below which its signal is keyed off
 _LEAST_OFF_CELLS = 3
-_RIPPLE = 0.25
-_SIGMAS = 2.0
-_BODY_SHARE = 0.1
-_LEAST_BINS = 4
+_ON_SHARE = 0.03  # of the same, above which it is on
+_ON_SIGMAS = 5.0
+
+_RIPPLE = 0.25  # of the floor: a bin must pass it, and _BIN_SIGMAS, to count towards a box
+_BIN_SIGMAS = 2.0
+_BODY_SHARE = 0.1  # of a box's power, on each side of the part that is tested against noise
+_LEAST_BINS = 4  # a narrower box is tested as if it were this wide
+_DENSITY_STEP = 10.0  # touching boxes that differ by more are two signals
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,47 +46,33 @@ class Box:
 
 
 def find_boxes(block: Block, floor: Floor) -> list[Box]:
-    ratio = block.power * (1 / floor.density) * (1 / floor.gain)[:, None]
-    outstanding = _outstanding(ratio)
-    if not outstanding.any():
+    ratio = block.power * (1 / floor.density)
+    ratio *= (1 / floor.gain)[:, None]
+    kept = outstanding(ratio)
+    if not kept.any():
         return []
-    surplus = (ratio - 1) * outstanding
-    excess = surplus * floor.density
-    excess *= floor.gain[:, None]
+    surplus = (ratio - 1) * kept
     noise = floor.density * floor.gain.mean()
     boxes = []
-    for low, high in _bands(surplus, outstanding):
-        boxes += _split_in_time(excess[:, low:high], noise[low:high], block.first_cell, low)
+    for low, high in _bands(surplus, kept):
+        excess = surplus[:, low:high] * floor.density[low:high] * floor.gain[:, None]
+        boxes += _split_in_time(excess, noise[low:high], block.first_cell, low)
     return _join_touching(boxes)
 
 
-@lru_cache(4096)
-def _threshold(cells: int, bins: int) -> float:
-    values = cells * CELL_ROWS * max(bins / CORRELATED_BINS, 1)
-    return max(_FLOOR_MARGIN * gammainccinv(values, _FALSE_ALARM) / values, _LEAST_RATIO)
+def plateau_box(block: Block, floor: Floor) -> Box | None:
+    """The raised part of the floor, as a signal that lasts the whole block."""
+    if floor.plateau is None:
+        return None
+    first_bin = floor.plateau.start
+    power = np.maximum(floor.density[floor.plateau].astype(np.float64) - floor.base, 0)
+    band, energy = occupied_band(power, first_bin), power * len(block.power)
+    return Box(block.first_cell, block.stop_cell, first_bin, energy, band, power.sum(), floor.base)
 
 
-def _outstanding(ratio: NDArray[np.float32]) -> NDArray[np.bool_]:
-    """The cells of every tile, of any size, whose mean power noise cannot explain."""
-    count, size = ratio.shape
-    found = ratio > _threshold(1, 1)
-    grid, pooled_bins = np.minimum(ratio, np.float32(_CLIP)), 1
-    for bins in _TILE_BINS:
-        if bins > max(size // 8, 1):
-            break
-        grid, pooled_bins = pool_bins(grid, bins // pooled_bins), bins
-        tiles = grid > _threshold(1, bins)
-        for cells in _TILE_CELLS[1:]:
-            loud = pool_cells(grid, cells) > _threshold(min(cells, count), bins)
-            tiles |= loud.repeat(cells, axis=0)[:count]
-        found |= tiles.repeat(bins, axis=1) if bins > 1 else tiles
-    return found
-
-
-def _bands(surplus: NDArray[np.float32], outstanding: NDArray[np.bool_]) -> list[tuple[int, int]]:
+def _bands(surplus: NDArray[np.float32], kept: NDArray[np.bool_]) -> list[tuple[int, int]]:
     """Ranges of bins, each with one peak, or with several that are joined and move together."""
-    counts = outstanding.sum(axis=0, dtype=np.uint8).astype(np.float32)
-    # The offset keeps the ups and downs of noise from passing for valleys.
+    counts = kept.sum(axis=0, dtype=np.uint8).astype(np.float32)
     spectrum = np.maximum(surplus.sum(axis=0), 0) + _VALLEY_OFFSET * np.sqrt(counts)
     bands = []
     for low, high in runs(counts > 0):
@@ -134,46 +110,44 @@ def _valleys(spectrum: NDArray[np.floating]) -> list[int]:
 def _split_in_time(
     excess: NDArray[np.float32], noise: NDArray[np.float32], first_cell: int, first_bin: int
 ) -> list[Box]:
+    """One band's power above the floor, [cells, bins] -> a box for each spell of activity."""
     series = np.maximum(excess.sum(axis=1, dtype=np.float64), 0)
     if not series.any():
         return []
-    typical = series @ series / series.sum()
+    typical = _typical(series)
     # Whatever stays on while a keyed signal is off belongs to something else.
-    off = series < typical / _KEYED
-    if off.sum() >= _LEAST_OFF_CELLS:
+    off = series < _OFF_SHARE * typical
+    background = np.zeros_like(noise)
+    if np.count_nonzero(off) >= _LEAST_OFF_CELLS:
         background = np.maximum(excess[off].mean(axis=0), 0)
-        excess, noise = excess - background, noise + background
+        excess = excess - background
         series = np.maximum(series - series[off].mean(), 0)
-    noise_spread = float(noise.mean()) * (len(noise) * CORRELATED_BINS / CELL_ROWS) ** 0.5
-    on = series > max(_ON_SHARE * typical, min(5 * noise_spread, typical / 2))
+    beneath = noise + background
+    spread = float(beneath.sum()) * (CORRELATED_BINS / (CELL_ROWS * len(noise))) ** 0.5
+    on = series > max(_ON_SHARE * typical, min(_ON_SIGMAS * spread, typical / 2))
+
     boxes = []
-    for start, stop in runs(on, _PAUSE_CELLS):
+    for start, stop in runs(on, PAUSE_CELLS):
+        cells = stop - start
         energy = excess[start:stop].sum(axis=0, dtype=np.float64)
-        expected = noise * (stop - start)
-        clear = energy * (
-            energy > expected * (_RIPPLE + _SIGMAS / (CELL_ROWS * (stop - start)) ** 0.5)
-        )
+        least = cells * (_RIPPLE + _BIN_SIGMAS / (CELL_ROWS * cells) ** 0.5)
+        clear = energy * (energy > beneath * least)
         if not clear.any():
             continue
-        # A large tile also takes in the noise beside a signal. So each box must prove itself.
+        # A large tile also takes in the noise beside a signal, so each box must prove itself.
         body = central_band(clear, _BODY_SHARE).bins
         bins = max(body.stop - body.start, _LEAST_BINS)
-        if 1 + energy[body].sum() / (expected[body].mean() * bins) > _threshold(stop - start, bins):
-            part = series[start:stop]
-            band = occupied_band(clear, first_bin)
-            power = float(part @ part / part.sum())
-            boxes.append(
-                Box(
-                    first_cell + start,
-                    first_cell + stop,
-                    first_bin,
-                    clear,
-                    band,
-                    power,
-                    float(noise[body].mean()),
-                )
-            )
+        expected = float(beneath[body].sum()) / (body.stop - body.start) * bins * cells
+        if 1 + energy[body].sum() / expected > threshold(cells, bins):
+            band, power = occupied_band(clear, first_bin), _typical(series[start:stop])
+            span = first_cell + start, first_cell + stop
+            boxes.append(Box(*span, first_bin, clear, band, power, float(noise[body].mean())))
     return boxes
+
+
+def _typical(power: NDArray[np.float64]) -> float:
+    """The mean weighted by itself, which pauses do not lower."""
+    return float(power @ power / power.sum())
 
 
 def _join_touching(boxes: list[Box]) -> list[Box]:
@@ -195,9 +169,11 @@ def _join_touching(boxes: list[Box]) -> list[Box]:
 
 
 def _touch(below: Box, above: Box) -> bool:
+    if max(abs(above.start - below.start), abs(above.stop - below.stop)) > 1:
+        return False
+    step = (above.power / above.band.width) / (below.power / below.band.width)
     return (
-        above.band.low - below.band.high < _TOUCHING * max(above.band.width, below.band.width)
-        and max(abs(above.start - below.start), abs(above.stop - below.stop)) <= 1
-        and 0.1 < above.power * below.band.width / (below.power * above.band.width) < 10
-        and below.first_bin + len(below.energy) <= above.first_bin
+        below.first_bin + len(below.energy) <= above.first_bin
+        and above.band.low - below.band.high < TOUCHING * max(above.band.width, below.band.width)
+        and 1 / _DENSITY_STEP < step < _DENSITY_STEP
     )

@@ -14,13 +14,13 @@ from scipy import fft
 CELL_ROWS = 4
 BLOCK_CELLS = 32
 BLOCK_ROWS = BLOCK_CELLS * CELL_ROWS
-HISTORY_BLOCKS = 32
+_HISTORY_BLOCKS = 32
 NOISE_BINS = 1.5  # a Hann window's noise bandwidth
 CORRELATED_BINS = 1.94  # this many neighbouring bins average like one independent value
 
 _SIZES = (16, 4096)
-_SIZE_PER_ROOT_HZ = 1.6
-_LEAST_FRAMES = 16
+_SIZE_PER_ROOT_HZ = 1.6  # 64 bins at 2 kS/s, and 2048 at 2.4 MS/s
+_LEAST_FRAMES = 16  # in the whole of a short stream
 _DC_SHAPE = np.array([-0.5, 1, -0.5], np.float32)  # the three bins that a constant falls in
 
 
@@ -37,7 +37,11 @@ class Block:
 
     first_cell: int
     power: NDArray[np.float32]  # [cells, bins], without DC; a cell sums to the mean square input
-    dc_power: float
+    dc_power: float  # what was taken out
+
+    @property
+    def stop_cell(self) -> int:
+        return self.first_cell + len(self.power)
 
 
 class Spectrogram:
@@ -45,6 +49,7 @@ class Spectrogram:
         self.sample_rate_hz = sample_rate_hz
         self.size = size
         self.hop = size // 2
+        self.dc = self.hop + 0.5  # where 0 Hz lies, in bins
         self.bin_hz = sample_rate_hz / size
         self.cell_samples = CELL_ROWS * self.hop
         self.sample_count = 0  # samples that the rows so far rebuild
@@ -54,11 +59,20 @@ class Spectrogram:
         hann = np.sin(np.pi * index / size) ** 2
         # The alternating sign moves 0 Hz to the middle bin. Each weight serves both I and Q.
         self._window = np.repeat(hann * (-1.0) ** index * self.gain, 2).astype(np.float32)
-        self._rows = np.empty((HISTORY_BLOCKS * BLOCK_ROWS, size), np.complex64)
+        self._rows = np.empty((_HISTORY_BLOCKS * BLOCK_ROWS, size), np.complex64)
 
     @property
     def oldest_row(self) -> int:
         return max(self.row_count - len(self._rows), 0)
+
+    def forgets(self, row: int, within: int) -> bool:
+        """Whether a row is gone once `within` more have been added."""
+        return row < self.row_count + within - len(self._rows)
+
+    def samples_of(self, start_cell: int, stop_cell: int) -> tuple[int, int]:
+        """The input samples that these cells stand for."""
+        start, stop = (cell * self.cell_samples - self.hop // 2 for cell in (start_cell, stop_cell))
+        return max(start, 0), self.sample_count if stop > self.sample_count - self.hop else stop
 
     def add(self, samples: NDArray[np.complex64], last: bool = False) -> Block:
         """Take the next samples, from one hop before the centre of the next row.
@@ -87,7 +101,7 @@ class Spectrogram:
 
     def _block(self, rows: NDArray[np.complex64], first_row: int, whole_rows: int) -> Block:
         centre = rows[:whole_rows, self.hop]
-        dc = complex(np.median(centre.real), np.median(centre.imag))
+        dc = complex(*np.sort([centre.real, centre.imag])[:, len(centre) // 2])  # the medians
         rows[:, self.hop - 1 : self.hop + 2] -= np.complex64(dc) * _DC_SHAPE
 
         # A row that hangs over either end of the stream shows a click. Its cell uses others.
@@ -117,7 +131,5 @@ def pool_cells(grid: NDArray[np.float32], count: int) -> NDArray[np.float32]:
 
 
 def pool_bins(grid: NDArray[np.float32], count: int) -> NDArray[np.float32]:
-    """Means of `count` bins at a time; a power of two."""
-    for _ in range(count.bit_length() - 1):
-        grid = grid[:, ::2] + grid[:, 1::2]
-    return grid * np.float32(1 / count)
+    """Means of `count` bins at a time."""
+    return (grid.reshape(-1, count) @ np.full(count, 1 / count, np.float32)).reshape(len(grid), -1)

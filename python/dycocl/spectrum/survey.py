@@ -1,28 +1,28 @@
-"""The life of every track, one block at a time."""
+"""The life of every track, one block at a time: when it is judged, announced, saved and ended.
+
+Nothing but the "start" and "update" emissions themselves depends on `live`, so a live run ends
+with the same emissions as an offline one.
+"""
 
 import numpy as np
 from numpy.typing import NDArray
 
-from dycocl.spectrum.bands import occupied_band
-from dycocl.spectrum.emission import Emission, State
-from dycocl.spectrum.extraction import LATER_SAMPLES, Channel, Stretch
+from dycocl.spectrum.channel import Channel
+from dycocl.spectrum.emission import Emission
 from dycocl.spectrum.kinship import regroup
 from dycocl.spectrum.measurement import measure
-from dycocl.spectrum.noise_floor import Floor, NoiseFloor
-from dycocl.spectrum.segmentation import Box, find_boxes
-from dycocl.spectrum.spectrogram import (
-    BLOCK_ROWS,
-    CELL_ROWS,
-    HISTORY_BLOCKS,
-    Block,
-    Spectrogram,
-)
+from dycocl.spectrum.noise_floor import NoiseFloor
+from dycocl.spectrum.recording import LATER_SAMPLES, Stretch
+from dycocl.spectrum.segmentation import find_boxes, plateau_box
+from dycocl.spectrum.spectrogram import BLOCK_CELLS, BLOCK_ROWS, CELL_ROWS, Spectrogram
 from dycocl.spectrum.tracking import PAUSE_CYCLES, Track, Tracker
 
-_HANG_S = (0.1, 2.5)  # the pause that ends an emission, at least and at most
+_LEAST_HANG_S, _MOST_HANG_S = 0.1, 2.5  # the pause that ends an emission
+_REFRESH_S = 1.5  # the longest wait for an update, unless a block takes longer
+_QUIET_CELLS = 4  # after these, a track has stopped for now, and can be judged as a whole
 _CONTEXT_ROWS = 2 * CELL_ROWS
-_QUIET_CELLS = 4
-_REFRESH_S = 1.5
+_SPARE_ROWS = 2 * BLOCK_ROWS  # a track is saved when its rows are this near to being forgotten
+_LEAST_NEIGHBOUR = 0.01  # of a track's power; anything weaker may stay in its stretches
 
 
 class Survey:
@@ -32,53 +32,58 @@ class Survey:
         self._tracker = Tracker(size)
         self._live = live
         self._cell_s = self._spectrogram.cell_samples / sample_rate_hz
-        self._refresh_blocks = max(int(_REFRESH_S * CELL_ROWS / (BLOCK_ROWS * self._cell_s)), 1)
+        self._refresh_blocks = max(int(_REFRESH_S / (BLOCK_CELLS * self._cell_s)), 1)
 
     def step(self, samples: NDArray[np.complex64], last: bool = False) -> list[Emission]:
+        """Take samples as `Spectrogram.add` does. After the `last`, every track ends."""
         block = self._spectrogram.add(samples, last)
-        floor = self._noise_floor.update(block.power)
-        self._tracker.update(find_boxes(block, floor), _plateau_box(block, floor))
-        now = block.first_cell + len(block.power)
-        tracks = self._tracker.tracks
+        floor = self._noise_floor.update(block)
+        self._tracker.update(find_boxes(block, floor), plateau_box(block, floor))
 
-        def ending(track: Track) -> bool:
-            return last or (now - track.heard) * self._cell_s >= self._hang_s(track)
+        tracks, now = self._tracker.tracks, block.stop_cell
+        active = [t for t in tracks if t.stop > block.first_cell - _QUIET_CELLS]
+        judged = [t for t in active if last or t.stop <= now - _QUIET_CELLS or self._is_due(t)]
+        regroup(tracks, judged, self._spectrogram)
 
-        fresh = [t for t in tracks if t.stop > block.first_cell - _QUIET_CELLS]
-        regroup(
-            tracks,
-            [t for t in fresh if last or t.stop <= now - _QUIET_CELLS or self._due(t)],
-            self._spectrogram,
-        )
-        emissions = []
-        for track in list(tracks):
-            if ending(track):
-                if track.announced or not track.artefact:
-                    self._save(track)
-                    emissions.append(
-                        measure(track, "end", track.recording.stretches, self._spectrogram)
-                    )
-                continue
-            if self._due(track) and track in fresh and not track.artefact:
+        ended = [t for t in tracks if last or (now - t.heard) * self._cell_s >= self._hang_s(t)]
+        emissions = [self._end(t) for t in ended if t.announced or not t.artefact]
+        tracks[:] = [t for t in tracks if t not in ended]
+        for track in tracks:
+            if track in active and self._is_due(track) and not track.artefact:
                 if self._live:
-                    state: State = "update" if track.announced else "start"
-                    emissions.append(
-                        measure(track, state, [self._latest(track)], self._spectrogram)
-                    )
+                    emissions.append(self._announce(track))
                 track.announced = True
             unsaved = max(track.recording.saved, self._rows(track)[0])
-            if self._spectrogram.row_count - unsaved > (HISTORY_BLOCKS - 3) * BLOCK_ROWS:
+            if self._spectrogram.forgets(unsaved, within=_SPARE_ROWS):
                 self._save(track)
-        tracks[:] = [t for t in tracks if not ending(t)]
         return emissions
 
     def _hang_s(self, track: Track) -> float:
-        natural = PAUSE_CYCLES / (track.band.width * self._spectrogram.bin_hz)
-        return min(max(natural, _HANG_S[0]), _HANG_S[1])
+        natural_s = PAUSE_CYCLES / (track.band.width * self._spectrogram.bin_hz)
+        return min(max(natural_s, _LEAST_HANG_S), _MOST_HANG_S)
 
-    def _due(self, track: Track) -> bool:
-        doubled = track.age & (track.age - 1) == 0
-        return track.age > 1 and (doubled or track.age % self._refresh_blocks == 0)
+    def _is_due(self, track: Track) -> bool:
+        """At an age of 2, 4, 8... blocks, and at steady intervals."""
+        has_doubled = track.age.bit_count() == 1
+        return track.age > 1 and (has_doubled or track.age % self._refresh_blocks == 0)
+
+    def _announce(self, track: Track) -> Emission:
+        """With only the newest samples, so that each update brings new evidence."""
+        channel = self._channel(track)
+        start, stop = self._rows(track)
+        start = max(start, stop - channel.rows_for(LATER_SAMPLES), self._spectrogram.oldest_row)
+        stretch = Stretch.empty(channel, start, LATER_SAMPLES)
+        stretch.extend(self._spectrogram, stop)
+        return measure(
+            track, "update" if track.announced else "start", [stretch], self._spectrogram
+        )
+
+    def _end(self, track: Track) -> Emission:
+        self._save(track)
+        return measure(track, "end", track.recording.stretches, self._spectrogram)
+
+    def _save(self, track: Track) -> None:
+        track.recording.save(self._spectrogram, self._channel(track), *self._rows(track))
 
     def _rows(self, track: Track) -> tuple[int, int]:
         start = max(track.start * CELL_ROWS - _CONTEXT_ROWS, 0)
@@ -90,33 +95,6 @@ class Survey:
             for other in self._tracker.tracks
             if other.start < track.stop
             and other.stop > track.start
-            and other.power > track.power / 100
+            and other.power > _LEAST_NEIGHBOUR * track.power
         ]
         return Channel.around(track.band, neighbours, self._spectrogram.size)
-
-    def _save(self, track: Track) -> None:
-        track.recording.save(self._spectrogram, self._channel(track), *self._rows(track))
-
-    def _latest(self, track: Track) -> Stretch:
-        channel = self._channel(track)
-        start, stop = self._rows(track)
-        start = max(start, stop - 2 * LATER_SAMPLES // channel.size, self._spectrogram.oldest_row)
-        return Stretch(channel, start, start).extended(self._spectrogram, max(stop, start))
-
-
-def _plateau_box(block: Block, floor: Floor) -> Box | None:
-    if floor.plateau is None:
-        return None
-    spectrum = np.maximum(floor.density[floor.plateau].astype(np.float64) - floor.base, 0)
-    cells = len(block.power)
-    band = occupied_band(spectrum, floor.plateau.start)
-    start = block.first_cell
-    return Box(
-        start,
-        start + cells,
-        floor.plateau.start,
-        spectrum * cells,
-        band,
-        spectrum.sum(),
-        floor.base,
-    )

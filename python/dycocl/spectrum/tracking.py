@@ -7,17 +7,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dycocl.spectrum.bands import Band, occupied_band
-from dycocl.spectrum.extraction import Recording
-from dycocl.spectrum.segmentation import Box
+from dycocl.spectrum.recording import Recording
+from dycocl.spectrum.segmentation import PAUSE_CELLS, Box
 from dycocl.spectrum.spectrogram import CELL_ROWS
 
 PAUSE_CYCLES = 800  # the longest pause within one transmission, in units of 1 / bandwidth
+MOST_TRACKS = 256
 
 _LEVEL_STEP = 20.0  # a greater jump in power is another transmitter
-_LEAST_OVERLAP = 0.5  # of the narrower band
-_RESUME_CELLS = 3  # after a longer pause, a box must resemble the track to continue it
+_SMALL_STEP = 4.0  # the same, where the band or a pause also speaks against it
+_WIDTH_STEP = 8.0
 _RESUME_LIKENESS = 0.65
-_RESUME_STEP = 4.0
+_PLATEAU_LIKENESS = 0.7
+_STALE = 1.1  # the band is measured again when the energy has grown by this
+_MOST_REPLACED = 64
 
 
 @dataclass(eq=False)
@@ -28,26 +31,27 @@ class Track:
     energy: NDArray[np.float64]  # [bins]: power above the floor, summed over its cells
     band: Band
     recent: Band  # of its last box
-    power: float  # recently, while on
-    noise: float  # power in each bin beneath its strongest box
+    power: float  # lately, while on
+    noise: float  # power in each bin beneath it
+    heard: int = 0  # the cell up to which it was seen, or may have been drowned
+    on_cells: int = 0  # without its pauses
+    age: int = 0  # blocks
+    banded: float = 0  # the energy that `band` was measured on
     plateau: bool = False
     hosted: float = 0  # for a plateau: the energy of the boxes that stood on it
-    heard: int = 0  # the last cell in which it was seen, or may have been drowned
-    age: int = 0  # blocks
-    on_cells: int = 0  # without its pauses
-    announced: bool = False
     artefact: bool = False  # a by-product of a stronger track
-    strangers: set[int] = field(default_factory=set)  # ids that proved not to take turns with it
+    announced: bool = False
     replaces: list[int] = field(default_factory=list)
+    strangers: set[int] = field(default_factory=set)  # older ids that do not take turns with it
     recording: Recording = field(default_factory=Recording)
 
     def add(self, box: Box) -> None:
         self.energy[box.first_bin : box.first_bin + len(box.energy)] += box.energy
         if box.stop > self.stop:
             self.recent = box.band
+            self.on_cells += box.stop - max(box.start, self.stop)
         if box.power > self.power / 2:
             self.noise = box.noise
-        self.on_cells += max(box.stop - max(box.start, self.stop), 0)
         self.start, self.stop = min(self.start, box.start), max(self.stop, box.stop)
         self.heard = max(self.heard, box.stop)
 
@@ -56,34 +60,43 @@ class Track:
         self.start, self.stop = min(self.start, other.start), max(self.stop, other.stop)
         self.heard = max(self.heard, other.heard)
         self.on_cells = max(self.on_cells, other.on_cells)
-        self.band = occupied_band(self.energy)
         if other.power > self.power:
             self.power, self.noise = other.power, other.noise
+        self.measure_band()
         self.supersede(other)
 
     def supersede(self, other: "Track") -> None:
         """Answer for whatever has been announced of the other."""
-        self.replaces += other.replaces + [other.id] * other.announced
+        replaced = self.replaces + other.replaces + [other.id] * other.announced
+        self.replaces = replaced[-_MOST_REPLACED:]
         other.replaces, other.announced = [], False
+
+    def measure_band(self) -> None:
+        self.band, self.banded = occupied_band(self.energy), self.energy.sum()
 
     def continues_with(self, box: Box) -> bool:
         pause = box.start - self.stop
         step = box.power / self.power
         change = max(step, 1 / step)
         overlap = max(box.band.overlap(self.band), box.band.overlap(self.recent))
-        if overlap < _LEAST_OVERLAP * min(box.band.width, self.band.width):
-            drifted = box.band.overlap(self.recent) > -min(box.band.width, self.recent.width) / 2
-            return drifted and abs(pause) <= 1 and change < _RESUME_STEP
-        if pause < _RESUME_CELLS:
-            return step < _LEVEL_STEP and (step > 1 / _LEVEL_STEP or box.stop <= self.stop + 1)
+        if overlap < min(box.band.width, self.band.width) / 2:
+            has_drifted = (
+                box.band.overlap(self.recent) > -min(box.band.width, self.recent.width) / 2
+            )
+            return has_drifted and abs(pause) <= 1 and change < _SMALL_STEP
+        if pause < PAUSE_CELLS:
+            is_wider = box.band.width > _WIDTH_STEP * self.band.width
+            is_within = box.stop <= self.stop + 1
+            most = _SMALL_STEP if is_wider else _LEVEL_STEP
+            return step < most and (step > 1 / _LEVEL_STEP or is_within)
         # After a pause, it may be another transmitter on the same frequency.
         likeness = max(box.band.likeness(self.band), box.band.likeness(self.recent))
-        same_line = abs(box.first_bin + box.energy.argmax() - self.energy.argmax()) <= 1
-        if (likeness > _RESUME_LIKENESS or same_line) and change < _RESUME_STEP:
+        is_same_line = abs(box.first_bin + box.energy.argmax() - self.energy.argmax()) <= 1
+        if (likeness > _RESUME_LIKENESS or is_same_line) and change < _SMALL_STEP:
             return True
-        brief = pause * CELL_ROWS / 2 * self.band.width < PAUSE_CYCLES
-        inside = overlap > box.band.width / 2 and box.band.width > self.band.width / 8
-        return brief and inside and change < _LEVEL_STEP
+        is_brief = pause * CELL_ROWS / 2 * self.band.width < PAUSE_CYCLES
+        fits = overlap > box.band.width / 2 and box.band.width > self.band.width / _WIDTH_STEP
+        return is_brief and fits and change < _LEVEL_STEP
 
 
 class Tracker:
@@ -93,60 +106,65 @@ class Tracker:
         self._next_id = 0
 
     def update(self, boxes: list[Box], plateau: Box | None) -> None:
+        """Take the boxes of the next block."""
+        self._lower_plateaus(boxes, plateau)
         powers: dict[Track, float] = {}
         for box in sorted(boxes, key=lambda box: (box.start, -box.power)):
-            near = [
-                t
-                for t in self.tracks
-                if not t.plateau
-                and (t.band.overlap(box.band) > 0 or t.recent.overlap(box.band) > -box.band.width)
-            ]
-            owners = [track for track in near if track.continues_with(box)]
-            for track, part in _share(box, owners) if owners else [(self._open(box), box)]:
+            for track, part in self._assign(box):
                 track.add(part)
                 powers[track] = max(powers.get(track, 0), part.power)
-            for track in near:
-                if (
-                    box.band.overlap(track.band) > 0
-                    and box.power > track.power
-                    and box.start <= track.heard + 1
-                ):
-                    track.heard = max(track.heard, box.stop)
         for track, power in powers.items():
-            track.band = occupied_band(track.energy)
             track.power = max(power, (track.power * power) ** 0.5)
+            if track.energy.sum() > _STALE * track.banded:
+                track.measure_band()
         if plateau:
             self._follow_plateau(plateau, boxes)
         for track in self.tracks:
             track.age += 1
 
-    def _open(self, box: Box, plateau: bool = False) -> Track:
-        energy = np.zeros(self._size)
-        track = Track(
-            self._next_id,
-            box.start,
-            box.start,
-            energy,
-            box.band,
-            box.band,
-            box.power,
-            box.noise,
-            plateau,
-        )
+    def _assign(self, box: Box) -> list[tuple[Track, Box]]:
+        owners = []
+        for track in self.tracks:
+            overlaps = track.band.overlap(box.band) > 0
+            if track.plateau or not (overlaps or track.recent.overlap(box.band) > -box.band.width):
+                continue
+            if track.continues_with(box):
+                owners.append(track)
+            elif overlaps and box.power > track.power and box.start <= track.heard + 1:
+                track.heard = max(track.heard, box.stop)
+        if owners:
+            return _share(box, owners)
+        return [(self._open(box), box)] if len(self.tracks) < MOST_TRACKS else []
+
+    def _open(self, box: Box) -> Track:
+        energy, band = np.zeros(self._size), box.band
+        track = Track(self._next_id, box.start, box.start, energy, band, band, box.power, box.noise)
         self._next_id += 1
         self.tracks.append(track)
         return track
 
     def _follow_plateau(self, box: Box, boxes: list[Box]) -> None:
         """A wide signal that outlasts the floor's memory turns into a plateau, and runs on."""
-        alike = [t for t in self.tracks if t.band.likeness(box.band) > 0.7]
         known = [t for t in self.tracks if t.plateau and t.band.overlap(box.band) > 0]
-        faded = [t for t in alike if t.start < box.start and t.stop <= box.start]
-        track = next(iter(known + faded), None) or self._open(box, plateau=True)
+        faded = [t for t in self.tracks if t.stop <= box.start and _is_alike(t, box)]
+        track = next(iter(known + faded), None) or self._open(box)
         track.plateau = True
         track.add(box)
-        track.band = occupied_band(track.energy)
+        track.measure_band()
         track.hosted += sum(b.energy.sum() for b in boxes if b.band.overlap(box.band) > 0)
+
+    def _lower_plateaus(self, boxes: list[Box], plateau: Box | None) -> None:
+        """A plateau that stops shows the floor beneath it, and so proves to be a signal."""
+        for track in self.tracks:
+            if track.plateau and not (plateau and _is_alike(track, plateau)):
+                track.plateau = not any(_is_alike(track, box) for box in boxes)
+                track.hosted *= track.plateau
+
+
+def _is_alike(track: Track, box: Box) -> bool:
+    return (
+        box.start - track.stop < PAUSE_CELLS and track.band.likeness(box.band) > _PLATEAU_LIKENESS
+    )
 
 
 def _share(box: Box, owners: list[Track]) -> list[tuple[Track, Box]]:

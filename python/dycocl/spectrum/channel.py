@@ -1,6 +1,6 @@
 """Rebuilding one band of the spectrogram as samples at a lower rate."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -10,12 +10,10 @@ from scipy import fft
 from dycocl.spectrum.bands import Band
 from dycocl.spectrum.spectrogram import Spectrogram
 
-FIRST_SAMPLES = 2**18
-LATER_SAMPLES = 2**14
-LATER_STRETCHES = 4
-
-_OVERSAMPLING = 2.5
+_LEAST_OVERSAMPLING = 2.5
+_OVERSAMPLING = 2.7  # leaves room for the estimate of the band to grow
 _LEAST_SIZE = 16
+_LEAST_LIKENESS = 0.6
 _MARGIN = 0.3  # of the band's width, passed on each side of it
 _ROLL_OFF = 0.2  # of the band's width, beyond the margin
 _LEAST_ROLL_OFF = 2.0  # bins; a sharper filter would ring for longer than a row
@@ -29,9 +27,11 @@ class Channel:
     passed: Band  # at full gain
     stopped: Band  # nothing is left beyond it
     size: int  # output samples in one frame
+    input_size: int
 
     @classmethod
     def around(cls, band: Band, neighbours: list[Band], input_size: int) -> "Channel":
+        """A channel that passes some of the band's surroundings, but none of its neighbours."""
         gaps_below = [band.low - other.high for other in neighbours if other.high <= band.low]
         gaps_above = [other.low - band.high for other in neighbours if other.low >= band.high]
         margins, reaches = [], []
@@ -45,20 +45,33 @@ class Channel:
             Band(band.low - margins[0], band.high + margins[1]),
             Band(band.low - reaches[0], band.high + reaches[1]),
             min(2 * fft.next_fast_len(int(np.ceil(least / 2))), input_size),
+            input_size,
         )
 
     @property
     def centre_bin(self) -> int:
         return int(self.band.centre)
 
+    @property
+    def centre(self) -> float:
+        """The frequency that comes out at 0 Hz: the middle of `centre_bin`."""
+        return self.centre_bin + 0.5
+
+    def suits(self, band: Band) -> bool:
+        is_fast_enough = self.size >= min(_LEAST_OVERSAMPLING * band.width, self.input_size)
+        return is_fast_enough and self.band.likeness(band) > _LEAST_LIKENESS
+
+    def rows_for(self, sample_count: int) -> int:
+        return 2 * sample_count // self.size
+
     @cached_property
     def response(self) -> NDArray[np.float32]:
         """[size]: the gain of each bin, with `centre_bin` in the middle."""
-        bins = self.centre_bin + np.arange(self.size) - self.size // 2 + 0.5
+        bins = self.centre + np.arange(self.size) - self.size // 2
         corners = [self.stopped.low, *self.passed, self.stopped.high]
         return (np.sin(np.interp(bins, corners, [0, np.pi / 2, np.pi / 2, 0])) ** 2).astype("f4")
 
-    def frames(self, spectrogram: Spectrogram, start: int, stop: int) -> NDArray[np.complex64]:
+    def _frames(self, spectrogram: Spectrogram, start: int, stop: int) -> NDArray[np.complex64]:
         """[rows, size]: the Hann-weighted frames of these rows, with `centre_bin` at 0 Hz."""
         half = self.size // 2
         first = self.centre_bin - half
@@ -70,58 +83,8 @@ class Channel:
 
     def samples(self, spectrogram: Spectrogram, start: int, stop: int) -> NDArray[np.complex64]:
         """[(stop - start) * size / 2]: the band from the centre of one row to that of another."""
-        frames = self.frames(spectrogram, start, stop + 1)
+        frames = self._frames(spectrogram, start, stop + 1)
         # From one row to the next, the centre bin turns by a whole or a half cycle.
         if (self.centre_bin - spectrogram.hop) % 2:
             frames[start % 2 :: 2] *= -1
         return (frames[:-1, self.size // 2 :] + frames[1:, : self.size // 2]).ravel()
-
-
-@dataclass(frozen=True)
-class Stretch:
-    channel: Channel
-    start: int  # rows
-    stop: int
-    pieces: tuple[NDArray[np.complex64], ...] = ()
-
-    def extended(self, spectrogram: Spectrogram, stop: int) -> "Stretch":
-        piece = self.channel.samples(spectrogram, self.stop, stop)
-        return replace(self, stop=stop, pieces=(*self.pieces, piece))
-
-
-@dataclass
-class Recording:
-    """What is saved of a track before the spectrogram forgets it: the start, and a few samples.
-
-    The later stretches lie at even steps, which double whenever there are too many.
-    """
-
-    stretches: list[Stretch] = field(default_factory=list)
-    saved: int = -1  # the row up to which it is complete
-    _step: int = 0  # rows between later stretches
-
-    def save(self, spectrogram: Spectrogram, channel: Channel, start: int, stop: int) -> None:
-        """Bring the recording of a track that began at row `start` up to row `stop`."""
-        if not self.stretches or self.stretches[0].channel.band.likeness(channel.band) < 0.5:
-            start = max(start, spectrogram.oldest_row)
-            self.stretches = [Stretch(channel, start, start)]
-            self._step = 2 * FIRST_SAMPLES // channel.size
-        first = self.stretches[0]
-        first_stop = min(stop, first.start + 2 * FIRST_SAMPLES // first.channel.size)
-        if first_stop > first.stop:
-            self.stretches[0] = first.extended(spectrogram, first_stop)
-
-        while stop - first.start > self._step * (LATER_STRETCHES + 1):
-            self._step *= 2
-            self.stretches = [
-                s for s in self.stretches if (s.start - first.start) % self._step == 0
-            ]
-        length = max(2 * LATER_SAMPLES // channel.size, 1)
-        last = self.stretches[-1]
-        if last.start > first.start and last.stop < min(last.start + length, stop):
-            self.stretches[-1] = last.extended(spectrogram, min(last.start + length, stop))
-        for row in range(first.start + self._step, stop, self._step):
-            if row > last.start and row >= spectrogram.oldest_row:
-                stretch = Stretch(channel, row, row).extended(spectrogram, min(row + length, stop))
-                self.stretches.append(stretch)
-        self.saved = stop
