@@ -19,8 +19,8 @@ _LINE_BINS = 2  # a bare tone reaches this far on each side of its bin
 _SHARPNESS = 15  # of a tone: its three middle bins over the two beside them
 _LEAST_SIDEBANDS = 0.001  # of a carrier's power; less may be its leakage
 _MOST_LINE = 10  # a carrier counts for at most this many times its sidebands
-_DISCOUNT = 0.7  # power counts for less by this power of its distance from the carrier
-_SIDEBAND_REACH = 3  # times their typical distance
+_DISCOUNT = 0.5  # power counts for less by this power of its distance from the carrier
+_SIDEBAND_REACH = 4  # times their typical distance
 
 
 class Band(NamedTuple):
@@ -44,6 +44,10 @@ class Band(NamedTuple):
     def overlap(self, other: "Band") -> float:
         """Bins in common, or minus the gap between the two."""
         return min(self.high, other.high) - max(self.low, other.low)
+
+    def coincides(self, other: "Band") -> bool:
+        """Whether most of the narrower one lies within the wider."""
+        return self.overlap(other) > min(self.width, other.width) / 2
 
     def mirrored(self, axis: float) -> "Band":
         return Band(2 * axis - self.high, 2 * axis - self.low)

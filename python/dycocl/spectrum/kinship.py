@@ -9,14 +9,17 @@ from dycocl.spectrum.evidence import Evidence
 from dycocl.spectrum.spectrogram import CELL_ROWS, Spectrogram
 from dycocl.spectrum.tracking import Track
 
-_EDGE_CELLS = 2  # edges this close are simultaneous
+_EDGE_CELLS = 2  # the uncertainty of a track's length
+_CLICK_CELLS = 2
+_BRIEF_CELLS = 8  # so short a signal has a ragged spectrum
 _MOSTLY = 0.7  # of a track's time
 _LEAST_PART = 1 / 30  # of its neighbour's power
 _MOST_ARTEFACT = 1 / 6  # of its source's power
 _ALIKE = 4.0  # parts of one signal differ by less in width and length
-_SKIRT = 0.2  # of a band's width: how far beyond it its own weak lobes lie
-_FAINT_SKIRT = 1.5  # the same, for lobes whose SNR is below _FAINT_SNR
-_FAINT_SNR = 6.0
+# How far beyond a band, in its widths, a much weaker track is taken for its skirt. The fainter the
+# track, the farther: the reach is one width at _FAINT_SNR, and follows the inverse square.
+_SKIRT = (0.2, 2.0)
+_FAINT_SNR = 4.0
 _OVER_SKIRT = 4.0  # a signal stands this far above what its neighbour puts in its band
 _LINE_BINS = 5  # the width of a steady tone
 _TONE_BINS = 8  # the width of a slowly keyed one
@@ -57,10 +60,10 @@ def _neighbours(tracks: list[Track], due: set[Track]) -> list[tuple[Track, Track
         between = 0.0
         for other in ordered[index + 1 :]:
             if _during(one, other) or _during(other, one):
-                if (one in due or other in due) and other.power > between:
+                if (one in due or other in due) and other.mean_power > between:
                     pairs.append((one, other))
-                between = max(between, other.power)
-                if between > one.power:
+                between = max(between, other.mean_power)
+                if between > one.mean_power:
                     break
     return sorted(pairs, key=lambda pair: -pair[0].band.overlap(pair[1].band))
 
@@ -78,33 +81,41 @@ class _Judge:
 
     def are_parts(self, one: Track, other: Track) -> bool:
         narrow, wide = sorted((one, other), key=lambda track: track.band.width)
-        weak, strong = sorted((one, other), key=lambda track: track.power)
+        weak, strong = sorted((one, other), key=lambda track: track.mean_power)
         gap = -one.band.overlap(other.band)
         similar = wide.band.width < _ALIKE * narrow.band.width
-        if gap < -narrow.band.width / 2:
-            return _during(narrow, wide) or (similar and weak.power > _MOST_ARTEFACT * strong.power)
+        if one.band.coincides(other.band):
+            return _during(narrow, wide) or (
+                similar and weak.mean_power > _MOST_ARTEFACT * strong.mean_power
+            )
         if _during(weak, strong) and self._is_sideband(weak, strong):
             return True
         if gap < strong.band.width and _during(weak, strong) and self._evidence.in_step(one, other):
             return True
-        if weak.power < _LEAST_PART * strong.power:
+        if weak.mean_power < _LEAST_PART * strong.mean_power:
             return False
         if gap < TOUCHING * wide.band.width and _during(narrow, wide):
             return True
-        tones = wide.band.width < _TONE_BINS and weak.power > _MOST_ARTEFACT * strong.power
-        if tones and self._keyed_together(one, other):
-            return True
         short, long = sorted(track.stop - track.start for track in (one, other))
+        ragged = long <= _BRIEF_CELLS and gap < wide.band.width
+        tones = (
+            wide.band.width < _TONE_BINS and weak.mean_power > _MOST_ARTEFACT * strong.mean_power
+        )
+        if (ragged or tones) and self._keyed_together(one, other):
+            return True
         may_be_tones = (gap < wide.band.width or similar) and long < _ALIKE * short
         return may_be_tones and self._evidence.take_turns(one, other)
 
     def is_artefact(self, track: Track, source: Track) -> bool:
-        if track.power > _MOST_ARTEFACT * source.power or not _during(track, source):
+        if track.mean_power > _MOST_ARTEFACT * source.mean_power or not _during(track, source):
             return False
+        at_edge = min(abs(track.start - source.start), abs(track.stop - source.stop)) <= 1
+        if at_edge and track.stop - track.start <= _CLICK_CELLS:
+            return True
         gap = -track.band.overlap(source.band)
-        faint = track.power < _FAINT_SNR * track.noise * max(track.band.width, _LINE_BINS)
-        reach = (_FAINT_SKIRT if faint else _SKIRT) * source.band.width
-        if gap < reach and track.power < _LEAST_PART * source.power:
+        snr = track.mean_power / (track.noise * max(track.band.width, _LINE_BINS))
+        reach = min(max((_FAINT_SNR / snr) ** 2, _SKIRT[0]), _SKIRT[1]) * source.band.width
+        if gap < reach and track.mean_power < _LEAST_PART * source.mean_power:
             return True
         own, skirt = (t.energy[track.band.bins].sum() / t.on_cells for t in (track, source))
         if own < _OVER_SKIRT * skirt:
@@ -121,13 +132,11 @@ class _Judge:
     def _is_sideband(self, track: Track, carrier: Track) -> bool:
         line = int(carrier.energy[1:-1].argmax()) + 1
         before, _, after = weights = carrier.energy[line - 1 : line + 2]
-        if weights.sum() <= _CARRIER_SHARE * carrier.energy.sum():
+        if weights.sum() <= _CARRIER_SHARE * carrier.total:
             return False
         return self._evidence.mirrors(track, line + 0.5 + (after - before) / weights.sum())
 
     def _keyed_together(self, one: Track, other: Track) -> bool:
         """Whether both edges are simultaneous, and not just because the stream has them."""
         apart = max(abs(one.start - other.start), abs(one.stop - other.stop))
-        return apart <= _EDGE_CELLS and (
-            one.start > _EDGE_CELLS or one.stop < self._now - _EDGE_CELLS
-        )
+        return apart <= 1 and (one.start > _EDGE_CELLS or one.stop < self._now - _EDGE_CELLS)

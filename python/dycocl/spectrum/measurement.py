@@ -21,12 +21,12 @@ def measure(
     track: Track, state: State, stretches: list[Stretch], spectrogram: Spectrogram
 ) -> Emission:
     basebands = [s.baseband(spectrogram, track.band.centre) for s in stretches if s.pieces]
-    energy = track.energy[track.band.bins].sum() * spectrogram.cell_samples
     start, stop = spectrogram.samples_of(track.start, track.stop)
+    mean_power = track.energy[track.band.bins].sum() / (track.stop - track.start)
+    energy = mean_power * (stop - start)
     if basebands and not track.plateau:
         noise = track.noise * float((stretches[0].channel.response ** 2).sum())
-        power = energy / (stop - start)
-        threshold = noise + max(min(noise, power / 2), power * _ON_SHARE)
+        threshold = noise + max(min(noise, mean_power / 2), mean_power * _ON_SHARE)
         start, stop = _sharpen(start, stop, basebands[0], threshold, spectrogram)
     power = energy / ((stop - start) * track.on_cells / (track.stop - track.start))
 
@@ -34,7 +34,7 @@ def measure(
     basebands = [b for b in basebands if b.active.stop > b.active.start]
     width = max(max(track.band.width**2 - _WINDOW_BINS**2, 0) ** 0.5, NOISE_BINS)
     bandwidth_hz = width * spectrogram.bin_hz
-    backdrop = bool(track.hosted > _BACKDROP_SHARE * track.energy.sum())
+    backdrop = bool(track.hosted > _BACKDROP_SHARE * track.total)
     return Emission(
         id=track.id,
         state=state,

@@ -59,7 +59,7 @@ class NoiseFloor:
         typical = np.partition(bands, bands.shape[1] // 2, axis=1)[:, bands.shape[1] // 2]
         # The cells next to digital silence are partly silent too.
         has_noise = minimum_filter1d(typical > _SILENCE * bands.sum(axis=1), 3)
-        self._peaks.append(float(bands.max()))
+        self._peaks.append(max(float(bands.max()), block.dc_power))
         least = np.float32(max(max(self._peaks) * _DYNAMIC_RANGE, np.finfo(np.float32).tiny))
         bands = np.maximum(bands, least)
 
@@ -74,7 +74,7 @@ class NoiseFloor:
 
         centres = (np.arange(len(level)) + 0.5) * band_bins - 0.5
         # On a steep filter skirt, err towards the higher neighbour.
-        density = np.interp(np.arange(size), centres, maximum_filter1d(level, 3))
+        density = np.interp(np.arange(size), centres, maximum_filter1d(level, 3, mode="wrap"))
         density[size // 2 - 1 : size // 2 + 2] += _DC_WANDER * block.dc_power
         return Floor(density.astype(np.float32), gain, *_plateau(level, band_bins))
 

@@ -19,7 +19,7 @@ PAUSE_CELLS = 3  # a shorter gap is no pause
 
 _VALLEY = 3.0  # how far below the peaks on both sides a spectrum must fall to be cut
 _VALLEY_OFFSET = 1.2  # times the root of a bin's cells; keeps noise from making valleys
-_JOINED = 4.0  # in the same units: a valley that stays this high has signal in it
+_JOINED = 1.0  # an SNR: lobes are joined if their valley has it for a third of their time
 _TOGETHER = 0.9  # the correlation in time above which joined lobes are one
 
 _OFF_SHARE = 1 / 8  # of a band's typical power, below which its signal is keyed off
@@ -80,11 +80,14 @@ def _bands(surplus: NDArray[np.float32], kept: NDArray[np.bool_]) -> list[tuple[
         if len(cuts):
             lobes = np.add.reduceat(surplus[:, low:high], np.append(low, cuts) - low, axis=1)
             amplitude = np.sqrt(np.maximum(lobes, 0))
+            cells = amplitude.sum(axis=0) ** 2 / ((amplitude**2).sum(axis=0) + 1)
+            # A key click fills any valley for a moment, so each cell has only one vote.
+            filled = np.count_nonzero(surplus[:, cuts] > _JOINED, axis=0)
+            joined = filled > np.minimum(cells[1:], cells[:-1]) / 3
             amplitude -= amplitude.mean(axis=0)
             norm = np.linalg.norm(amplitude, axis=0)
             agreement = (amplitude[:, 1:] * amplitude[:, :-1]).sum(axis=0)
-            together = agreement > _TOGETHER * norm[1:] * norm[:-1]
-            cuts = cuts[~together | (spectrum[cuts] < _JOINED * np.sqrt(counts[cuts]))]
+            cuts = cuts[~joined | (agreement <= _TOGETHER * norm[1:] * norm[:-1])]
         bands += pairwise([low, *cuts.tolist(), high])
     return bands
 

@@ -15,9 +15,8 @@ from dycocl.spectrum.noise_floor import NoiseFloor
 from dycocl.spectrum.recording import LATER_SAMPLES, Stretch
 from dycocl.spectrum.segmentation import find_boxes, plateau_box
 from dycocl.spectrum.spectrogram import BLOCK_CELLS, BLOCK_ROWS, CELL_ROWS, Spectrogram
-from dycocl.spectrum.tracking import PAUSE_CYCLES, Track, Tracker
+from dycocl.spectrum.tracking import Track, Tracker
 
-_LEAST_HANG_S, _MOST_HANG_S = 0.1, 2.5  # the pause that ends an emission
 _REFRESH_S = 1.5  # the longest wait for an update, unless a block takes longer
 _QUIET_CELLS = 4  # after these, a track has stopped for now, and can be judged as a whole
 _CONTEXT_ROWS = 2 * CELL_ROWS
@@ -29,10 +28,10 @@ class Survey:
     def __init__(self, sample_rate_hz: float, size: int, live: bool) -> None:
         self._spectrogram = Spectrogram(sample_rate_hz, size)
         self._noise_floor = NoiseFloor()
-        self._tracker = Tracker(size)
+        cell_s = self._spectrogram.cell_samples / sample_rate_hz
+        self._tracker = Tracker(size, cell_s)
         self._live = live
-        self._cell_s = self._spectrogram.cell_samples / sample_rate_hz
-        self._refresh_blocks = max(int(_REFRESH_S / (BLOCK_CELLS * self._cell_s)), 1)
+        self._refresh_blocks = max(int(_REFRESH_S / (BLOCK_CELLS * cell_s)), 1)
 
     def step(self, samples: NDArray[np.complex64], last: bool = False) -> list[Emission]:
         """Take samples as `Spectrogram.add` does. After the `last`, every track ends."""
@@ -45,7 +44,7 @@ class Survey:
         judged = [t for t in active if last or t.stop <= now - _QUIET_CELLS or self._is_due(t)]
         regroup(tracks, judged, self._spectrogram)
 
-        ended = [t for t in tracks if last or (now - t.heard) * self._cell_s >= self._hang_s(t)]
+        ended = [t for t in tracks if last or self._tracker.has_ended(t, now)]
         emissions = [self._end(t) for t in ended if t.announced or not t.artefact]
         tracks[:] = [t for t in tracks if t not in ended]
         for track in tracks:
@@ -57,10 +56,6 @@ class Survey:
             if self._spectrogram.forgets(unsaved, within=_SPARE_ROWS):
                 self._save(track)
         return emissions
-
-    def _hang_s(self, track: Track) -> float:
-        natural_s = PAUSE_CYCLES / (track.band.width * self._spectrogram.bin_hz)
-        return min(max(natural_s, _LEAST_HANG_S), _MOST_HANG_S)
 
     def _is_due(self, track: Track) -> bool:
         """At an age of 2, 4, 8... blocks, and at steady intervals."""

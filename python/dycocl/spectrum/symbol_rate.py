@@ -58,24 +58,31 @@ def symbol_rate(samples: NDArray[np.complex64], bandwidth: float) -> float | Non
     least = np.log(len(x)) + _MARGIN
     envelope = _strongest_line(amplitude**2, _LINEAR_RATES, bandwidth)
     pair = _line_pair(x * x)
+    has_pair = pair.score > least - _MARGIN / 2  # each line bears half of the proof
     spacing = pair.rate / bandwidth
-    if (
-        pair.score > max(least, envelope.score)
-        and _OQPSK_SPACINGS[0] < spacing < _OQPSK_SPACINGS[1]
-    ):
+    if has_pair and pair.score > envelope.score and _within(spacing, _OQPSK_SPACINGS):
         return pair.rate / 2
     swing = _strongest_line(_smooth(turn.imag, round(0.5 / bandwidth)) ** 2, _FSK_RATES, bandwidth)
     if envelope.score > max(least, swing.score / 2):
         return envelope.rate
     if grid.score > _LEAST_COHERENCE:
         return grid.rate
-    if pair.score > least and _MSK_SPACINGS[0] < spacing < _MSK_SPACINGS[1]:
+    if has_pair and _within(spacing, _MSK_SPACINGS):
         return pair.rate
     return swing.rate if swing.score > least else None
 
 
+def _within(value: float, bounds: tuple[float, float]) -> bool:
+    return bounds[0] < value < bounds[1]
+
+
 def _smooth(values: NDArray[np.float32], span: int) -> NDArray[np.float32]:
     return uniform_filter1d(values, span) if span > 1 else values
+
+
+def _padded(count: int) -> int:
+    """A short signal's lines are weak, and must not be lost between two bins."""
+    return fft.next_fast_len(min(2 * count, _MOST_SAMPLES), real=True)
 
 
 def _scores(power: NDArray[np.float32]) -> NDArray[np.float32]:
@@ -89,7 +96,7 @@ def _scores(power: NDArray[np.float32]) -> NDArray[np.float32]:
 def _strongest_line(
     feature: NDArray[np.float32], rates: tuple[float, float], bandwidth: float
 ) -> _Line:
-    size = fft.next_fast_len(len(feature), real=True)
+    size = _padded(len(feature))
     scores = _scores(np.abs(fft.rfft(feature - feature.mean(), size)) ** 2)
     low, high = (int(rate * bandwidth * size) + 1 for rate in rates)
     if not len(scores[low:high]):
@@ -103,7 +110,7 @@ def _strongest_line(
 
 def _line_pair(squared: NDArray[np.complex64]) -> _Line:
     """The spacing of the two strongest lines, which OQPSK and MSK have on either side of 0."""
-    size = fft.next_fast_len(len(squared))
+    size = _padded(len(squared))
     scores = _scores(np.abs(fft.fftshift(fft.fft(squared, size))) ** 2)
     below = int(scores[: size // 2].argmax())
     above = size // 2 + int(scores[size // 2 :].argmax())
@@ -157,7 +164,7 @@ def _edge_grid(wave: NDArray[np.float32], valid: NDArray[np.bool_], bandwidth: f
     shortest = gaps[len(gaps) // 6]
     # A tone has edges too, but they are neither sharp nor ever several symbols apart.
     tone = gaps[-len(gaps) // 20] < 1.5 * shortest and shortest * bandwidth < 2
-    if tone or not _GAPS[0] < shortest * bandwidth < _GAPS[1]:
+    if tone or not _within(shortest * bandwidth, _GAPS):
         return _NO_LINE
     ticks = np.rint((times - times[0]) * (_TICKS / shortest)).astype(np.intp)
     size = fft.next_fast_len(int(ticks[-1]) + 1, real=True)

@@ -11,12 +11,13 @@ from dycocl.spectrum.recording import Recording
 from dycocl.spectrum.segmentation import PAUSE_CELLS, Box
 from dycocl.spectrum.spectrogram import CELL_ROWS
 
-PAUSE_CYCLES = 800  # the longest pause within one transmission, in units of 1 / bandwidth
-MOST_TRACKS = 256
-
+_MOST_TRACKS = 256
+_PAUSE_CYCLES = 800  # the longest pause within one transmission, in units of 1 / bandwidth
+_HANG_S = (0.1, 2.5)  # the pause that ends a track, at least and at most
 _LEVEL_STEP = 20.0  # a greater jump in power is another transmitter
 _SMALL_STEP = 4.0  # the same, where the band or a pause also speaks against it
-_WIDTH_STEP = 8.0
+_WIDTH_STEP = 8.0  # a greater change of width is suspect too
+_DRIFT = 0.2  # of the width; less than lies between two channels
 _RESUME_LIKENESS = 0.65
 _PLATEAU_LIKENESS = 0.7
 _STALE = 1.1  # the band is measured again when the energy has grown by this
@@ -36,7 +37,8 @@ class Track:
     heard: int = 0  # the cell up to which it was seen, or may have been drowned
     on_cells: int = 0  # without its pauses
     age: int = 0  # blocks
-    banded: float = 0  # the energy that `band` was measured on
+    total: float = 0  # of `energy`
+    banded: float = 0  # the same, when `band` was last measured
     plateau: bool = False
     hosted: float = 0  # for a plateau: the energy of the boxes that stood on it
     artefact: bool = False  # a by-product of a stronger track
@@ -45,8 +47,18 @@ class Track:
     strangers: set[int] = field(default_factory=set)  # older ids that do not take turns with it
     recording: Recording = field(default_factory=Recording)
 
+    @property
+    def mean_power(self) -> float:
+        return self.total / self.on_cells
+
+    @property
+    def longest_pause(self) -> float:
+        """In cells: the narrower a signal is, the slower."""
+        return _PAUSE_CYCLES * 2 / (CELL_ROWS * self.band.width)
+
     def add(self, box: Box) -> None:
         self.energy[box.first_bin : box.first_bin + len(box.energy)] += box.energy
+        self.total += float(box.energy.sum())
         if box.stop > self.stop:
             self.recent = box.band
             self.on_cells += box.stop - max(box.start, self.stop)
@@ -57,6 +69,7 @@ class Track:
 
     def absorb(self, other: "Track") -> None:
         self.energy += other.energy
+        self.total += other.total
         self.start, self.stop = min(self.start, other.start), max(self.stop, other.stop)
         self.heard = max(self.heard, other.heard)
         self.on_cells = max(self.on_cells, other.on_cells)
@@ -72,38 +85,49 @@ class Track:
         other.replaces, other.announced = [], False
 
     def measure_band(self) -> None:
-        self.band, self.banded = occupied_band(self.energy), self.energy.sum()
+        self.band, self.banded = occupied_band(self.energy), self.total
+
+    def drifts_to(self, box: Box) -> bool:
+        """Whether the box takes over, right beside it, at the moment that it stops."""
+        gap = -box.band.overlap(self.recent)
+        return (
+            abs(box.start - self.stop) <= 1
+            and gap < _DRIFT * min(box.band.width, self.recent.width)
+            and 1 / _SMALL_STEP < box.power / self.power < _SMALL_STEP
+        )
 
     def continues_with(self, box: Box) -> bool:
         pause = box.start - self.stop
         step = box.power / self.power
         change = max(step, 1 / step)
-        overlap = max(box.band.overlap(self.band), box.band.overlap(self.recent))
-        if overlap < min(box.band.width, self.band.width) / 2:
-            has_drifted = (
-                box.band.overlap(self.recent) > -min(box.band.width, self.recent.width) / 2
-            )
-            return has_drifted and abs(pause) <= 1 and change < _SMALL_STEP
+        if not (box.band.coincides(self.band) or box.band.coincides(self.recent)):
+            return False
         if pause < PAUSE_CELLS:
             is_wider = box.band.width > _WIDTH_STEP * self.band.width
             is_within = box.stop <= self.stop + 1
             most = _SMALL_STEP if is_wider else _LEVEL_STEP
-            return step < most and (step > 1 / _LEVEL_STEP or is_within)
+            is_onset = self.stop - self.start == 1  # the first moment of what follows
+            return (step < most or is_onset) and (step > 1 / _LEVEL_STEP or is_within)
         # After a pause, it may be another transmitter on the same frequency.
         likeness = max(box.band.likeness(self.band), box.band.likeness(self.recent))
         is_same_line = abs(box.first_bin + box.energy.argmax() - self.energy.argmax()) <= 1
         if (likeness > _RESUME_LIKENESS or is_same_line) and change < _SMALL_STEP:
             return True
-        is_brief = pause * CELL_ROWS / 2 * self.band.width < PAUSE_CYCLES
-        fits = overlap > box.band.width / 2 and box.band.width > self.band.width / _WIDTH_STEP
-        return is_brief and fits and change < _LEVEL_STEP
+        fits = self.band.width / _WIDTH_STEP < box.band.width < 2 * self.band.width
+        return pause < self.longest_pause and fits and change < _LEVEL_STEP
 
 
 class Tracker:
-    def __init__(self, size: int) -> None:
+    def __init__(self, size: int, cell_s: float) -> None:
         self.tracks: list[Track] = []
         self._size = size
+        self._least_hang, self._most_hang = (seconds / cell_s for seconds in _HANG_S)
         self._next_id = 0
+
+    def has_ended(self, track: Track, cell: int) -> bool:
+        return cell - track.heard >= min(
+            max(track.longest_pause, self._least_hang), self._most_hang
+        )
 
     def update(self, boxes: list[Box], plateau: Box | None) -> None:
         """Take the boxes of the next block."""
@@ -115,7 +139,7 @@ class Tracker:
                 powers[track] = max(powers.get(track, 0), part.power)
         for track, power in powers.items():
             track.power = max(power, (track.power * power) ** 0.5)
-            if track.energy.sum() > _STALE * track.banded:
+            if track.total > _STALE * track.banded:
                 track.measure_band()
         if plateau:
             self._follow_plateau(plateau, boxes)
@@ -123,18 +147,23 @@ class Tracker:
             track.age += 1
 
     def _assign(self, box: Box) -> list[tuple[Track, Box]]:
-        owners = []
-        for track in self.tracks:
-            overlaps = track.band.overlap(box.band) > 0
-            if track.plateau or not (overlaps or track.recent.overlap(box.band) > -box.band.width):
-                continue
-            if track.continues_with(box):
-                owners.append(track)
-            elif overlaps and box.power > track.power and box.start <= track.heard + 1:
+        near = [
+            track
+            for track in self.tracks
+            if not track.plateau
+            and (
+                track.band.overlap(box.band) > 0 or track.recent.overlap(box.band) > -box.band.width
+            )
+        ]
+        near = [track for track in near if not self.has_ended(track, box.start)]
+        owners = [t for t in near if t.continues_with(box)] or [t for t in near if t.drifts_to(box)]
+        for track in near:
+            is_drowned = track.band.overlap(box.band) > 0 and box.power > track.power
+            if is_drowned and box.start <= track.heard + 1:
                 track.heard = max(track.heard, box.stop)
         if owners:
             return _share(box, owners)
-        return [(self._open(box), box)] if len(self.tracks) < MOST_TRACKS else []
+        return [(self._open(box), box)] if len(self.tracks) < _MOST_TRACKS else []
 
     def _open(self, box: Box) -> Track:
         energy, band = np.zeros(self._size), box.band
@@ -171,7 +200,7 @@ def _share(box: Box, owners: list[Track]) -> list[tuple[Track, Box]]:
     """Divide a box among the tracks that it spans, so that one poor block cannot join them."""
     apart: list[Track] = []
     for track in sorted(owners, key=lambda track: -track.band.likeness(box.band)):
-        if all(track.band.overlap(other.band) <= 0 for other in apart):
+        if not any(track.band.coincides(other.band) for other in apart):
             apart.append(track)
     if len(apart) == 1:
         return [(apart[0], box)]
