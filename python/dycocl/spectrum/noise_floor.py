@@ -31,8 +31,11 @@ _RISE_PARTS = 16  # of the passband, which must all have risen
 _LEAST_PART_BANDS = 4
 _EVEN_RISE = 2.0  # the typical part has risen by less than this times the lowest
 
-_SHELF_WIDTHS = np.arange(0.3, 1.05, 0.1)  # shares of the band
-_SHELF_DROP = 1.4  # a shelf falls by less than this from one width to the next
+_SHELF_STEP = 0.05  # of the band
+_SHELF_WIDTHS = np.arange(0.3, 0.96, _SHELF_STEP)
+_SHELF_DROP = 1.4  # a shelf falls by less than this over two steps of width
+_LEDGE_DROP = 1.1  # or, if it is narrow, by less than this over one
+_HYSTERESIS = 1.15  # in favour of the shelf that was chosen last
 _LEAST_BUMP = 1.5  # a lower, broad rise above a shelf is no signal
 _PLATEAU_RISE = 4.0  # over the floor on both sides of it
 
@@ -50,6 +53,7 @@ class NoiseFloor:
         self._quiet: deque[NDArray[np.float32]] = deque(maxlen=_MEMORY_BLOCKS)
         self._peaks: deque[float] = deque(maxlen=_MEMORY_BLOCKS)
         self._level = np.empty(0, np.float32)  # [bands]: the latest floor
+        self._shelf = -1  # the index of the width that it rests on
 
     def update(self, block: Block) -> Floor:
         """The floor under the next block."""
@@ -68,7 +72,7 @@ class NoiseFloor:
             quiet = self._remember(_quiet_level(pool_cells(bands[has_noise], _SLICE_CELLS), spread))
         else:
             quiet = bands.mean(axis=0)
-        level = self._level = _under_signals(quiet)
+        level = self._level = self._under_signals(quiet)
         gain = _lasting(self._common_rise(bands / level))
         level = np.maximum(level, max(level.max() * np.float32(_STOP_BAND), least))
 
@@ -86,6 +90,25 @@ class NoiseFloor:
         past = np.array(self._quiet)
         return _quiet_level(past * self._common_rise(quiet / past)[:, None], _BLOCK_SPREAD)
 
+    def _under_signals(self, spectrum: NDArray[np.float32]) -> NDArray[np.float32]:
+        """The spectrum with its signals cut away: an opening, which keeps slopes and skirts.
+
+        The opening is widened until it rests on a shelf, or it would only slice the top off a
+        wide, rounded signal.
+        """
+        # A notch, such as an OFDM signal's empty centre, is no glimpse of the floor.
+        closed = minimum_filter1d(maximum_filter1d(spectrum, 3), 3)
+        for index, share in enumerate(_SHELF_WIDTHS):
+            width = int(share * len(spectrum)) | 1
+            ease = _HYSTERESIS ** (-1 if index < self._shelf else index == self._shelf)
+            if _is_shelf(closed, width, ease, may_be_narrow=index > 0):
+                break
+        self._shelf = index
+        opened = maximum_filter1d(_erode(closed, width), width)
+        # An opening follows the dips of the noise. The bands that lie near it tell by how much.
+        rise = spectrum / opened
+        return opened * np.median(rise[rise <= max(2, rise.min())])
+
     def _common_rise(self, ratio: NDArray[np.float32]) -> NDArray[np.float32]:
         """[times, bands] -> [times]: how far the whole passband has risen, or 1 if it has not."""
         ratio = ratio[:, self._level > _PASSBAND * self._level.max()]
@@ -101,29 +124,19 @@ def _quiet_level(levels: NDArray[np.float32], spread: float) -> NDArray[np.float
     return (levels * quiet).sum(axis=0) / quiet.sum(axis=0, dtype=np.float32)
 
 
-def _under_signals(spectrum: NDArray[np.float32]) -> NDArray[np.float32]:
-    """The spectrum with its signals cut away: an opening, which keeps slopes and filter skirts.
+def _is_shelf(spectrum: NDArray[np.float32], width: int, ease: float, may_be_narrow: bool) -> bool:
+    """Whether the highest level that holds over `width` bands is flat, or has nothing on it."""
+    step = max(round(_SHELF_STEP * len(spectrum)), 1)
 
-    The opening is widened until it rests on a shelf, or it would only slice the top off a wide,
-    rounded signal.
-    """
-    # A notch, such as an OFDM signal's empty centre, is no glimpse of the floor.
-    closed = minimum_filter1d(maximum_filter1d(spectrum, 3), 3)
-    widths = [int(share * len(spectrum)) | 1 for share in _SHELF_WIDTHS]
-    width, eroded = widths[0], _erode(closed, widths[0])
-    for wider in widths[1:]:
-        lower = _erode(closed, wider)
-        top = eroded.max()
-        if (
-            top < _SHELF_DROP * lower.max()
-            or _erode(closed, width // 3 | 1).max() < _LEAST_BUMP * top
-        ):
-            break
-        width, eroded = wider, lower
-    opened = maximum_filter1d(eroded, width)
-    # An opening follows the dips of the noise. The bands that lie near it tell by how much.
-    rise = spectrum / opened
-    return opened * np.median(rise[rise <= max(2, rise.min())])
+    def top(bands: int) -> float:
+        return float(_erode(spectrum, bands).max())
+
+    level = top(width)
+    return (
+        top(width // 3 | 1) < _LEAST_BUMP * ease * level
+        or level < _SHELF_DROP * ease * top(width + 2 * step)
+        or (may_be_narrow and level < _LEDGE_DROP * ease * top(width + step))
+    )
 
 
 def _erode(spectrum: NDArray[np.float32], width: int) -> NDArray[np.float32]:

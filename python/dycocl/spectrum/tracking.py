@@ -175,7 +175,13 @@ class Tracker:
     def _follow_plateau(self, box: Box, boxes: list[Box]) -> None:
         """A wide signal that outlasts the floor's memory turns into a plateau, and runs on."""
         known = [t for t in self.tracks if t.plateau and t.band.overlap(box.band) > 0]
-        faded = [t for t in self.tracks if t.stop <= box.start and _is_alike(t, box)]
+        faded = [
+            track
+            for track in self.tracks
+            if track.start < box.start
+            and track.power < _SMALL_STEP * box.power
+            and _is_alike(track, box)
+        ]
         track = next(iter(known + faded), None) or self._open(box)
         track.plateau = True
         track.add(box)
