@@ -5,7 +5,7 @@ seed: 1
 snr_db: [0, 36]
 
 pretraining:
-  steps: 800
+  steps: 600
   batch_size: 128
   optimiser: muon
   learning_rate: 3e-3
@@ -13,7 +13,7 @@ pretraining:
   projection_width: 64
 
 finetuning:
-  steps: 25000
+  steps: 21000
   batch_size: 256
   optimiser: muon
   learning_rate: 5e-3

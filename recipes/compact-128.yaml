@@ -5,7 +5,7 @@ seed: 1
 snr_db: [2, 36]
 
 pretraining:
-  steps: 1000
+  steps: 600
   batch_size: 256
   optimiser: muon
   learning_rate: 3e-3
@@ -13,7 +13,7 @@ pretraining:
   projection_width: 64
 
 finetuning:
-  steps: 16000
+  steps: 13000
   batch_size: 512
   optimiser: muon
   learning_rate: 5e-3

@@ -5,6 +5,7 @@ import sys
 import typer
 
 from dycocl.cli.companion import companion
+from dycocl.cli.demo import demo
 from dycocl.cli.info import info
 from dycocl.cli.messages import complain
 from dycocl.cli.scan import scan
@@ -19,7 +20,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (scan, watch, info, train, companion):
+for command in (demo, scan, watch, info, train, companion):
     app.command()(command)
 
 

@@ -36,7 +36,7 @@ class NetworkConfig(Settings):
     lstm_stride: PositiveInt = 4  # values of each prior in one step
     fusion_width: PositiveInt = 256
     head_width: PositiveInt = 128
-    dropout: float = Field(0.1, ge=0, lt=1)
+    dropout: float = Field(default=0.1, ge=0, lt=1)
 
     @property
     def width(self) -> int:
@@ -66,18 +66,25 @@ def paper(frame_length: int) -> NetworkConfig:
 
 def compact(frame_length: int) -> NetworkConfig:
     """The same design with the extra views, sized for a live radio on two CPU cores."""
+    sizes: dict[str, object]
     if frame_length <= 256:
-        stem = ((24, 8, 4), (32, 4, 2), (40, 2, 2))
-        spectral_stem = ((24, 4, 4), (32, 4, 4))
+        sizes = {
+            "stem": ((24, 8, 4), (32, 4, 2), (40, 2, 2)),
+            "spectral_stem": ((24, 4, 4), (32, 4, 4)),
+            "fusion_width": 48,
+            "head_width": 48,
+        }
     else:
-        stem = ((24, 8, 4), (32, 4, 2), (48, 4, 4))
-        spectral_stem = ((24, 4, 4), (32, 8, 4), (48, 8, 4))
+        sizes = {
+            "stem": ((24, 8, 4), (32, 4, 2), (48, 4, 4)),
+            "spectral_stem": ((24, 4, 4), (32, 8, 4), (48, 8, 4)),
+            "fusion_width": 96,
+            "head_width": 64,
+        }
     return NetworkConfig.model_validate(
         {
             "frame_length": frame_length,
             "activation": "relu",
-            "stem": stem,
-            "spectral_stem": spectral_stem,
             "depth": 1,
             "attention_heads": 2,
             "mlp_ratio": 2,
@@ -85,9 +92,8 @@ def compact(frame_length: int) -> NetworkConfig:
             "gaf_channels": (8, 16),
             "lstm_width": 8,
             "lstm_stride": frame_length // 4,
-            "fusion_width": 48 if frame_length <= 256 else 96,
-            "head_width": 48 if frame_length <= 256 else 64,
             "dropout": 0.0,
+            **sizes,
         }
     )
 

@@ -1,5 +1,6 @@
 """Batched inference, with the model resident on its device."""
 
+from itertools import pairwise
 from os import PathLike
 from pathlib import Path
 
@@ -71,8 +72,8 @@ def _usual_batch_size(count: int) -> int:
 
 def _fold_batch_norms(network: nn.Module) -> nn.Module:
     for stack in [each for each in network.modules() if isinstance(each, nn.Sequential)]:
-        for position, layer in enumerate(stack):
-            if isinstance(layer, nn.BatchNorm2d):
-                stack[position - 1] = fuse_conv_bn_eval(stack[position - 1], layer)
-                stack[position] = nn.Identity()
+        for position, (first, second) in enumerate(pairwise(list(stack))):
+            if isinstance(first, nn.Conv2d) and isinstance(second, nn.BatchNorm2d):
+                stack[position] = fuse_conv_bn_eval(first, second)
+                stack[position + 1] = nn.Identity()
     return network

@@ -1,7 +1,7 @@
 """Naming each frame of a stream that holds one channel."""
 
 from os import PathLike
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -41,6 +41,7 @@ class FrameClassifier:
         self.hop = hop or frame_length
         self.smoothing = smoothing
         self._decide = Decider(self.engine.classes, self.engine.calibration.noise_guards)
+        self._pending: NDArray[np.complex64]  # from `next_start` on
         self.reset()
 
     def reset(self) -> None:
@@ -74,7 +75,7 @@ class FrameClassifier:
 
     def _forget(self) -> None:
         self._pending = np.empty(0, np.complex64)
-        self._recent = np.zeros((self.smoothing, len(self.engine.classes)))
+        self._recent: NDArray[Any] = np.zeros((self.smoothing, len(self.engine.classes)))
 
     def _smooth(self, probabilities: NDArray[np.float32]) -> NDArray[np.floating]:
         """Frames without evidence stay without, and do not dilute their neighbours."""

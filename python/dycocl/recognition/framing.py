@@ -32,7 +32,10 @@ def cut_frames(emission: Emission, frame_length: int) -> NDArray[np.complex64]:
     )
     # Both spans shrink to the same for a short burst, whose frames are then cut once.
     places = dict.fromkeys(place for span_s in spans_s for place in _choose(emission, span_s))
-    frames = [_frame(emission.stretches[index], *where, frame_length) for index, *where in places]
+    frames = [
+        _frame(emission.stretches[index], centre, span, frame_length)
+        for index, centre, span in places
+    ]
     return np.array(frames, np.complex64).reshape(-1, frame_length)
 
 

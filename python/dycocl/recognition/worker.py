@@ -1,5 +1,6 @@
 """A band monitor on a thread of its own, so that a radio need not wait for it."""
 
+import math
 import threading
 from collections import deque
 from collections.abc import Callable
@@ -17,7 +18,8 @@ if TYPE_CHECKING:
 Overload = Literal["wait", "drop"]
 Job = NDArray[np.complex64] | Tuning | int  # samples, a retune, or a count of shed samples
 
-QUEUE_SAMPLES = 1 << 22  # 32 MB; 1.7 s at 2.4 MS/s
+QUEUE_SAMPLES = 1 << 22  # 32 MB
+QUEUE_S = 2.0  # the limit at low rates, so that live reports never fall far behind
 
 
 def check_overload(overload: str) -> None:
@@ -43,6 +45,7 @@ class MonitorWorker:
         self._monitor = monitor
         self._on_records = on_records
         self._overload = overload
+        self._capacity = QUEUE_SAMPLES
         self._changed = threading.Condition()  # guards the fields below
         self._jobs: deque[Job] = deque()
         self._queued_samples = 0
@@ -55,9 +58,9 @@ class MonitorWorker:
         """Queue a copy of `samples` [n]."""
         with self._changed:
             if self._overload == "wait":
-                self._wait_for(lambda: self._queued_samples < QUEUE_SAMPLES)
+                self._wait_for(lambda: self._queued_samples < self._capacity)
             else:
-                limit = 1 if self._is_shedding else QUEUE_SAMPLES
+                limit = 1 if self._is_shedding else self._capacity
                 self._is_shedding = self._queued_samples >= limit
             if self._is_shedding:
                 self.shed_samples += len(samples)
@@ -67,6 +70,7 @@ class MonitorWorker:
                 self._put(np.array(samples, np.complex64))
 
     def retune(self, tuning: Tuning) -> None:
+        self._capacity = min(QUEUE_SAMPLES, math.ceil(QUEUE_S * tuning.sample_rate_hz))
         self._put(tuning)
 
     def skip(self, count: int) -> None:

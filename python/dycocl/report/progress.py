@@ -7,7 +7,7 @@ from statistics import fmean
 from typing import TYPE_CHECKING
 
 from rich.console import Console
-from rich.progress import Progress, TaskID
+from rich.progress import Progress, TaskID, TextColumn
 
 if TYPE_CHECKING:
     from dycocl.training.loop import Step
@@ -22,7 +22,7 @@ def training_progress() -> Iterator[Callable[[str, "Step"], None]]:
     console = Console(stderr=True, highlight=False)
     tasks: dict[str, TaskID] = {}
     recent: deque[Step] = deque(maxlen=SMOOTHING_STEPS)
-    columns = (*Progress.get_default_columns(), "{task.fields[figures]}")
+    columns = (*Progress.get_default_columns(), TextColumn("{task.fields[figures]}"))
 
     with Progress(*columns, console=console, disable=not console.is_terminal) as progress:
 

@@ -1,5 +1,6 @@
 """Saying that work was shed, without flooding the log."""
 
+import math
 import time
 from collections.abc import Callable
 
@@ -12,7 +13,7 @@ class SheddingLog:
         self._warn = warn
         self._unit = unit
         self._reported_count = 0
-        self._reported_at = -REPORT_INTERVAL_S
+        self._reported_at = -math.inf
 
     def add(self, count: int) -> None:
         self.count += count

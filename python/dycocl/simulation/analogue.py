@@ -9,17 +9,17 @@ from dycocl.simulation import audio
 from dycocl.simulation.draw import Draw
 from dycocl.simulation.waveform import Waveform, filtered, normalised, oscillate, phasor
 
-Source = Callable[[Draw, Tensor], Tensor]
+Shares = Mapping[Callable[[Draw, Tensor], Tensor], float]  # of the rows, for each audio source
 
-FM_SOURCES = {
+FM_SOURCES: Shares = {
     audio.speech: 0.38,
     audio.music: 0.25,
     audio.stereo_multiplex: 0.16,
     audio.tones: 0.09,
     audio.video: 0.12,
 }
-AM_SOURCES = {audio.speech: 0.5, audio.music: 0.42, audio.tones: 0.08}
-SSB_SOURCES = {audio.speech: 0.88, audio.music: 0.12}
+AM_SOURCES: Shares = {audio.speech: 0.5, audio.music: 0.42, audio.tones: 0.08}
+SSB_SOURCES: Shares = {audio.speech: 0.88, audio.music: 0.12}
 
 
 def fm(draw: Draw) -> Waveform:
@@ -35,7 +35,7 @@ def fm(draw: Draw) -> Waveform:
 
 def am(draw: Draw) -> Waveform:
     top = draw.sometimes(0.85, draw.uniform(0.06, 0.42), draw.log_uniform(0.02, 0.45))
-    depth = draw.sometimes(0.7, draw.uniform(0.12, 0.5), draw.log_uniform(0.02, 0.3))  # RMS
+    depth = draw.sometimes(0.7, draw.uniform(0.12, 0.5), draw.log_uniform(0.008, 0.3))  # RMS
     envelope = (1 + depth * _programme(draw, top, AM_SOURCES)).clamp_min(0)
     return Waveform(normalised(envelope) + 0j, 2 * top)
 
@@ -50,7 +50,7 @@ def ssb(draw: Draw) -> Waveform:
     return Waveform(normalised(draw.sometimes(0.5, upper.conj(), upper)), top)
 
 
-def _programme(draw: Draw, top: Tensor, shares: Mapping[Source, float]) -> Tensor:
+def _programme(draw: Draw, top: Tensor, shares: Shares) -> Tensor:
     """Give each source its share of the rows."""
     limits = torch.tensor(list(shares.values()), device=draw.device).cumsum(0)
     chosen = torch.bucketize(draw.uniform(0, limits[-1]).flatten(), limits)

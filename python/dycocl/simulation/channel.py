@@ -46,17 +46,17 @@ def receive(draw: Draw, sent: Waveform, noise: Tensor, overdrive: Tensor) -> Ten
     offset = _tuning_error(draw, bandwidth)
     samples = _on_some_rows(draw, 0.15, _compress, samples)
     samples = _on_some_rows(draw, 0.4, _echoes, samples, bandwidth)
-    samples = _on_some_rows(draw, 0.25, _fade, samples)
+    samples = _on_some_rows(draw, 0.25, _fade, samples, overdrive)
     samples = samples * phasor(offset * draw.time + _oscillator_phase(draw, bandwidth, overdrive))
     needed_width = bandwidth + 2 * offset.abs()
     samples = _on_some_rows(draw, 0.05, _add_neighbour, samples, bandwidth)
     samples = add_noise(draw, samples, noise)
-    samples = _on_some_rows(draw, 0.3, _add_spurs, samples, noise)
+    samples = _on_some_rows(draw, 0.35, _add_spurs, samples, noise)
     samples = _on_some_rows(draw, 0.15, _add_image, samples)
     samples = _on_some_rows(draw, 0.35, _clip, samples, overdrive)
     samples = _on_some_rows(draw, 0.08, _quantise, samples)
     samples = _on_some_rows(draw, 0.68, _channel_filter, samples, needed_width)
-    return _on_some_rows(draw, 0.12, _add_interferer, samples, needed_width, overdrive)
+    return _on_some_rows(draw, 0.17, _add_interferer, samples, needed_width, overdrive)
 
 
 def _on_some_rows(
@@ -101,8 +101,10 @@ def _echoes(draw: Draw, samples: Tensor, bandwidth: Tensor) -> Tensor:
     return filtered(samples, response)
 
 
-def _fade(draw: Draw, samples: Tensor) -> Tensor:
-    return samples * torch.exp(draw.log_uniform(0.02, 0.35) * draw.wander(4))
+def _fade(draw: Draw, samples: Tensor, overdrive: Tensor) -> Tensor:
+    """Deeper for the classes that carry nothing in their amplitude's finer steps."""
+    depth = draw.log_uniform(0.02, 0.35) * torch.where(overdrive > 2, 2.0, 1.0)
+    return samples * torch.exp(depth * draw.wander(4))
 
 
 def _add_neighbour(draw: Draw, samples: Tensor, bandwidth: Tensor) -> Tensor:
@@ -118,16 +120,16 @@ def _add_interferer(draw: Draw, samples: Tensor, width: Tensor, overdrive: Tenso
     frequency = draw.uniform((0.75 * width).clamp(0.22, 0.5), 0.5) * draw.sign()
     deviation = draw.sometimes(0.6, draw.log_uniform(5e-4, 0.015)) * draw.wander(draw.length // 48)
     # Beside a keyed oscillator, a strong tone would read as one more of its own.
-    level = draw.amplitude_db(-14, 5) / overdrive.clamp(2, 8) * 2 * (width < 0.7)
+    level = draw.amplitude_db(-12, 5) / overdrive.clamp(2, 8) * 2 * (width < 0.7)
     return samples + level * mean_power(samples).sqrt() * oscillate(frequency + deviation)
 
 
 def _add_spurs(draw: Draw, samples: Tensor, noise: Tensor) -> Tensor:
-    """The receiver's DC offset and a stray tone, below the noise or far below the signal."""
+    """The receiver's DC offset and a stray tone, each weaker than the noise or than the signal."""
     stray = phasor(draw.uniform(-0.5, 0.5) * draw.time + draw.uniform(0, 1))
-    spurs = draw.sometimes(0.6, draw.amplitude_db(-25, -10)) * stray
-    spurs = spurs + draw.sometimes(0.6, draw.amplitude_db(-25, -3)) * phasor(draw.uniform(0, 1))
-    reference = noise + draw.sometimes(0.3, 0.03 * mean_power(samples))
+    spurs = draw.sometimes(0.5, draw.amplitude_db(-25, -10)) * stray
+    spurs = spurs + draw.sometimes(0.7, draw.amplitude_db(-20, -3)) * phasor(draw.uniform(0, 1))
+    reference = noise + draw.sometimes(0.45, 0.3 * mean_power(samples))
     return samples + reference.sqrt() * spurs
 
 

@@ -44,7 +44,8 @@ def ook(draw: Draw) -> Waveform:
     # Binary ASK, or an oscillator that leaks while off.
     floor = draw.sometimes(0.2, draw.uniform(0, 0.65))
     restart = draw.sometimes(0.5, draw.uniform(0, 1, pulses)) * (floor == 0)
-    cycles = (chirp * key * settling).cumsum(-1) + restart.gather(-1, pulse)
+    drift = draw.sometimes(0.15, draw.log_uniform(0.005, 0.06)) * draw.wander(3)
+    cycles = (chirp * key * settling + drift).cumsum(-1) + restart.gather(-1, pulse)
 
     bandwidth = draw.log_uniform(1.2, 14) / unit + chirp.abs()
     return Waveform((floor + (1 - floor) * level) * phasor(cycles), bandwidth.clamp(0.04, 0.9))

@@ -14,7 +14,7 @@ from dycocl.simulation.waveform import Modulator, Waveform, join, mean_power, ph
 NEARLY_NOISELESS_SHARE = 0.08
 NEARLY_NOISELESS_DB = 60.0
 # Below this share of a frame's energy, a modulation is lost in any real oscillator's own noise.
-FAINTEST_MODULATION = 3e-4
+FAINTEST_MODULATION = 6e-5
 
 
 class Transmitter(NamedTuple):

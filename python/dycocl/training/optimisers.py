@@ -55,7 +55,8 @@ def orthogonalised(matrix: Tensor) -> Tensor:
 
 def make_optimisers(objective: Objective, stage: Stage) -> list[Optimizer]:
     """The stage's optimiser for the weight matrices; AdamW without decay for biases and norms."""
-    matrices, others = defaultdict(list), defaultdict(list)
+    matrices: dict[float, list[Tensor]] = defaultdict(list)
+    others: dict[float, list[Tensor]] = defaultdict(list)
     for name, parameter in objective.named_parameters():
         if parameter.requires_grad:
             is_matrix = parameter.ndim > 1 and not name.endswith("bias")

@@ -34,14 +34,14 @@ def run_recipe(
     torch.manual_seed(recipe.seed)
     network = Network(recipe.network, len(CLASSES))
     simulator = Simulator(recipe.frame_length, recipe.snr_db)
+    pretraining, finetuning = recipe.pretraining, recipe.finetuning
     stages = (
-        ("pre-training", DynamicConsistency(network.backbone, recipe.pretraining)),
-        ("fine-tuning", FuzzyClassification(network, recipe.finetuning)),
+        ("pre-training", pretraining, DynamicConsistency(network.backbone, pretraining)),
+        ("fine-tuning", finetuning, FuzzyClassification(network, finetuning)),
     )
-    for number, (name, objective) in enumerate(stages):
+    for number, (name, settings, objective) in enumerate(stages):
         if saved and saved["stage"] > number:
             continue
-        settings = objective.settings
         seed = derive_seed(recipe.seed, number)
         fit(
             objective,

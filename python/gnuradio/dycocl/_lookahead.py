@@ -82,11 +82,11 @@ class LookaheadBlock(gr.hier_block2):
             work.name(), stream, stream if work.has_output else gr.io_signature(0, 0, 0)
         )
         buffer = blocks.copy(gr.sizeof_gr_complex)
-        buffer.set_min_output_buffer(BUFFER_SAMPLES)
+        buffer.set_min_output_buffer(0, BUFFER_SAMPLES)
         self.connect(self, buffer, work)
         self.connect(buffer, work.end_marker)
         if work.has_output:
-            work.set_min_output_buffer(BUFFER_SAMPLES // 4)
+            work.set_min_output_buffer(0, BUFFER_SAMPLES // 4)
             self.connect(work, self)
         for port in work.message_ports:
             self.message_port_register_hier_out(port)

@@ -1,0 +1,102 @@
+import time
+
+import numpy as np
+import pytest
+
+from dycocl.recognition.band_monitor import BandMonitor
+from dycocl.tuning import Tuning
+
+gr = pytest.importorskip("gnuradio.gr")
+import pmt  # noqa: E402
+from gnuradio import blocks, dycocl  # noqa: E402
+from gnuradio.dycocl._messages import from_message, to_message  # noqa: E402
+
+
+@pytest.fixture
+def run(finish):
+    def messages(block, *chain, port="emissions"):
+        flowgraph, store = gr.top_block(), blocks.message_debug()
+        flowgraph.connect(*chain, block)
+        flowgraph.msg_connect(block, port, store, "store")
+        finish(flowgraph)
+        found = [store.get_message(index) for index in range(store.num_messages())]
+        return list(map(from_message, found)) if port == "emissions" else found
+
+    return messages
+
+
+def clock(seconds, fraction):
+    return pmt.make_tuple(pmt.from_uint64(seconds), pmt.from_double(fraction))
+
+
+def test_it_agrees_with_the_library_through_pauses_and_to_the_end(run, signals, stuttering_source):
+    band, library = signals.band(), BandMonitor(Tuning(1e6, 868e6))
+    source = stuttering_source(np.split(band, [80_000, 280_001]), pause_s=0.4)
+    records = run(dycocl.monitor(1e6, 868e6), source)
+    assert records == library.process(band) + library.flush()
+    assert [record.modulation for record in records] == ["QPSK", "BPSK"]
+
+
+def test_tags_set_rate_frequency_and_time_and_a_retune_splits(run, signals, make_tag):
+    tags = [
+        make_tag(0, "rx_rate", 1e6),
+        make_tag(0, "rx_freq", 100e6),
+        make_tag(0, "rx_time", clock(1_704_164_645, 0.5)),
+        make_tag(80_000, "rx_freq", 200e6),
+        make_tag(270_000, "rx_freq", 200e6),  # a repeat is no retune
+        make_tag(275_000, "rx_time", clock(1_704_164_645, 0.775)),
+        make_tag(280_000, "rx_rate", "fast"),
+        make_tag(285_000, "rx_freq", float("nan")),
+        make_tag(290_000, "rx_time", 5.0),
+    ]
+    records = run(dycocl.monitor(), blocks.vector_source_c(signals.band(), tags=tags))
+    assert [r.freq_hz for r in records] == pytest.approx([100.2e6, 200.2e6, 199.7e6], abs=3e3)
+    assert records[0].sample_start + records[0].sample_count == 80_000 == records[1].sample_start
+    assert records[1].utc == "2024-01-02T03:04:05.580000Z"
+
+
+def test_settings_override_tags_and_a_device_clock_is_not_utc(run, signals, make_tag):
+    tags = [make_tag(0, "rx_rate", 8e6), make_tag(0, "rx_freq", 1e9)]
+    tags.append(make_tag(0, "rx_time", clock(12, 0.0)))
+    first = run(dycocl.monitor(1e6, 0), blocks.vector_source_c(signals.band(), tags=tags))[0]
+    assert first.freq_hz == pytest.approx(200e3, abs=2e3) and first.utc is None
+
+
+def test_a_setter_retunes(run, signals, stuttering_source):
+    block = dycocl.monitor(1e6, 100e6)
+    pieces = np.split(signals.band(), [200_000])
+    source = stuttering_source(pieces, 1.0, lambda: block.set_centre_freq(200e6))
+    assert [r.freq_hz for r in run(block, source)] == pytest.approx([100.2e6, 199.7e6], abs=2e3)
+
+
+def test_samples_before_the_first_rate_are_counted_but_not_read(run, signals, make_tag):
+    source = blocks.vector_source_c(signals.band(), tags=[make_tag(150_000, "rx_rate", 1e6)])
+    (record,) = run(dycocl.monitor(), source)
+    assert (record.sample_start / 1e6, record.time_s) == pytest.approx((0.26, 0.26), abs=1e-3)
+
+
+def test_pdus_carry_the_baseband_of_the_chosen_modulations(run, signals):
+    block = dycocl.monitor(1e6, baseband="BPSK, OOK")
+    (pdu,) = run(block, blocks.vector_source_c(signals.band()), port="pdus")
+    metadata, samples = pmt.to_python(pmt.car(pdu)), np.array(pmt.c32vector_elements(pmt.cdr(pdu)))
+    assert pmt.is_pdu(pdu) and metadata["modulation"] == "BPSK"
+    assert 0.04 <= len(samples) / metadata["sample_rate"] < 0.06
+    squared = np.abs(np.fft.fft(samples**2))
+    assert squared.max() > 0.6 * np.sum(np.abs(samples) ** 2)  # BPSK's square is a tone
+
+
+def test_drop_sheds_samples_and_counts_them(run, monkeypatch):
+    monkeypatch.setattr(BandMonitor, "process", lambda *_: time.sleep(0.05) or [])
+    block = dycocl.monitor(1e6, overload="drop")
+    assert run(block, blocks.null_source(8), blocks.head(8, 1 << 25)) == []
+    assert 0 < block.shed_samples < 1 << 25
+
+
+def test_bad_arguments_are_refused_at_construction():
+    for name, value in (("sample_rate", -1), ("overload", "no"), ("baseband", ["GMSK"])):
+        with pytest.raises(ValueError, match=name):
+            dycocl.monitor(**{name: value})
+
+
+def test_a_record_survives_as_a_message(record):
+    assert from_message(to_message(record)) == record

@@ -1,0 +1,87 @@
+from dataclasses import replace
+from datetime import datetime, timezone
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from dycocl.recognition.band_monitor import BandMonitor
+from dycocl.tuning import Tuning
+
+TUNING = Tuning(1e6, 100e6, datetime(2024, 1, 2, 3, 4, 5, tzinfo=timezone.utc))
+
+
+def run(monitor, *pieces):
+    return [record for piece in pieces for record in monitor.process(piece)] + monitor.flush()
+
+
+@pytest.fixture(scope="module")
+def whole(signals):
+    return run(BandMonitor(TUNING), signals.band())
+
+
+def test_a_record_tells_the_truth(whole):
+    qpsk, bpsk = whole
+    assert (qpsk.modulation, qpsk.label, qpsk.state) == ("QPSK", "QPSK", "end")
+    assert qpsk.confidence > 0.9
+    assert (qpsk.sample_start, qpsk.sample_count) == pytest.approx((50_000, 60_000), abs=300)
+    assert (qpsk.time_s, qpsk.duration_s) == pytest.approx((0.05, 0.06), abs=3e-4)
+    assert qpsk.utc.startswith(("2024-01-02T03:04:05.049", "2024-01-02T03:04:05.050"))
+    assert (qpsk.offset_hz, qpsk.freq_hz) == pytest.approx((200e3, 100.2e6), abs=2e3)
+    assert qpsk.bandwidth_hz == pytest.approx(58e3, rel=0.15)
+    assert qpsk.symbol_rate_hz == pytest.approx(50e3, rel=0.005)
+    assert qpsk.power_dbfs == pytest.approx(20 * np.log10(0.03), abs=0.5)
+    assert qpsk.snr_db == pytest.approx(10 * np.log10(9 / 0.058), abs=1)
+    assert (bpsk.modulation, bpsk.sample_start + bpsk.sample_count) == ("BPSK", 300_000)
+    assert qpsk.id != bpsk.id
+
+
+@settings(derandomize=True, deadline=None, max_examples=6)
+@given(cuts=st.lists(st.integers(0, 300_000), min_size=1, max_size=8))
+def test_records_do_not_depend_on_the_cuts(signals, whole, cuts):
+    assert run(BandMonitor(TUNING), *np.split(signals.band(), sorted(cuts))) == whole
+
+
+def test_live_an_emission_starts_and_ends_under_one_id(signals):
+    samples = signals.noise(1_500_000, 1e-4)
+    samples[100_000:] += 0.03 * signals.psk(4, 1_400_000, 20) * 1j ** np.arange(1_400_000)
+    records = run(BandMonitor(TUNING, live=True), samples)
+    assert [record.state for record in records[:2] + records[-1:]] == ["start", "update", "end"]
+    assert {(record.id, record.modulation) for record in records} == {(0, "QPSK")}
+    assert records[-1:] == run(BandMonitor(TUNING), samples)
+
+
+def test_no_record_spans_a_retune_or_a_gap_and_counts_run_on(signals):
+    monitor, band = BandMonitor(TUNING), signals.band()
+    records = monitor.process(band[:80_000]) + monitor.retune(Tuning(2e6, 200e6))
+    records += monitor.skip(1_000) + run(monitor, band)
+    before, after, _ = records
+    assert before.sample_start + before.sample_count == 80_000
+    assert before.freq_hz == pytest.approx(100.2e6, abs=2e3)
+    assert after.sample_start == pytest.approx(131_000, abs=300)
+    assert after.time_s == pytest.approx(0.08 + 51_000 / 2e6, abs=3e-4)
+    assert after.freq_hz == pytest.approx(200.4e6, abs=4e3) and after.utc is None
+    assert len({record.id for record in records}) == 3
+
+
+def test_baseband_is_the_centred_signal(signals, whole):
+    first = run(BandMonitor(TUNING, keep_baseband=True), signals.band())[0]
+    assert replace(first, baseband=None) == whole[0] and whole[0].baseband is None
+    samples = first.baseband.samples[first.baseband.active]
+    assert len(samples) / first.baseband.sample_rate_hz == pytest.approx(0.06, abs=1e-3)
+    assert abs(np.angle(np.vdot(samples[:-1], samples[1:]))) < 0.1
+
+
+@pytest.mark.parametrize("count", [100_000, 400_000])
+def test_ofdm_wider_than_the_receiver_is_one_record(signals, count):
+    samples = signals.ofdm(count, 512, 64) + signals.noise(count, 0.3)
+    (record,) = run(BandMonitor(TUNING), samples)
+    assert (record.modulation, record.sample_count, record.bandwidth_hz) == ("OFDM", count, 1e6)
+
+
+@pytest.mark.parametrize("fill", [0, np.nan, np.inf, 3e38])
+def test_samples_without_a_signal_make_no_claim(signals, fill):
+    samples = signals.noise(400_000)
+    samples[150_000:200_000] = fill
+    assert {record.modulation for record in run(BandMonitor(TUNING), samples)} <= {"unknown"}

@@ -1,0 +1,53 @@
+from pathlib import Path
+
+import pytest
+
+from dycocl.errors import RecipeError
+from dycocl.model.file import load_model, shipped_model
+from dycocl.training.recipe import load_recipe
+
+RECIPE = """\
+size: compact
+frame_length: 128
+pretraining: {steps: 1}
+finetuning:
+  steps: 2
+  learning_rate: 3e-4
+"""
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_a_recipe_reads_the_same_however_an_editor_saved_it(tmp_path, encoding, newline):
+    path = tmp_path / "recipe.yaml"
+    path.write_text(RECIPE, encoding, newline=newline)
+    assert load_recipe(path).finetuning.learning_rate == 3e-4
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (RECIPE.replace("learning_rate", "lerning_rate"), "unknown key finetuning.lerning_rate"),
+        (RECIPE + "sed: 1\n", "unknown key sed"),
+        (RECIPE + "  steps: 3\n", "steps is given twice"),
+        (RECIPE.replace("3e-4", "-1"), "finetuning.learning_rate"),
+        (RECIPE.replace("128", "100"), "multiple of"),
+        (RECIPE + "snr_db: [30, 0]\n", "snr_db"),
+        (RECIPE.replace("  steps", "\tsteps"), "line 5"),
+        ("size: !!python/object/apply:os.getcwd []", "not valid YAML"),
+        ("", "dictionary"),
+    ],
+)
+def test_a_fault_is_named_in_one_line(tmp_path, text, message):
+    (tmp_path / "recipe.yaml").write_text(text)
+    with pytest.raises(RecipeError, match=message) as error:
+        load_recipe(tmp_path / "recipe.yaml")
+    assert "\n" not in str(error.value)
+
+
+@pytest.mark.parametrize("frame_length", [128, 1024])
+def test_the_shipped_models_came_from_the_committed_recipes(frame_length):
+    recipe = load_recipe(Path(__file__).parents[2] / "recipes" / f"compact-{frame_length}.yaml")
+    description = load_model(shipped_model(frame_length)).description
+    assert description.recipe == recipe.model_dump(mode="json")
+    assert description.network == recipe.network
