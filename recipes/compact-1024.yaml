@@ -13,7 +13,7 @@ pretraining:
   projection_width: 64
 
 finetuning:
-  steps: 21000
+  steps: 20000
   batch_size: 256
   optimiser: muon
   learning_rate: 5e-3

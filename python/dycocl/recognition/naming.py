@@ -18,6 +18,7 @@ from dycocl.spectrum import Emission
 # How well a frame that holds only a carrier, or only noise, agrees with each kind of emission.
 CARRIER_FITS = {"OOK": 0.3, "2FSK": 0.25, "FM": 0.4, "AM": 0.5}
 NOISE_FITS = 0.15
+FULL_PRESENCE = 0.25  # share of the frames
 STRAY_FRAME_SHARE = 0.01  # keeps one odd frame from ruling a class out
 MOST_INDEPENDENT_FRAMES = 2.0  # frames of one emission share their faults
 
@@ -43,7 +44,7 @@ class EmissionNamer:
         self._decide = Decider(self.classes, noise_guards={})
         self._decide_guarded = Decider(self.classes, self._engine.calibration.noise_guards)
         self._is_noise_like = np.isin(self.classes, NOISE_LIKE)
-        self._agreement = _agreement(self.classes)
+        self._pauses = _pause_fits(self.classes)
 
     def __call__(self, emissions: Sequence[Emission]) -> list[Naming]:
         """Name them all in one batch."""
@@ -87,15 +88,14 @@ class EmissionNamer:
         usable = frame_probabilities[frame_probabilities.any(1)]
         if len(usable) == 0:
             return np.zeros(len(self.classes))
-        evidence = np.log(usable @ self._agreement + STRAY_FRAME_SHARE).mean(0)
+        # Only a class that some frames show may claim the others as its pauses.
+        presence = np.minimum(usable.mean(0) / FULL_PRESENCE, 1)
+        support = usable + presence * (usable @ self._pauses)
+        evidence = np.log(support + STRAY_FRAME_SHARE).mean(0)
         return softmax(evidence * min(len(usable) ** 0.5, MOST_INDEPENDENT_FRAMES))
 
 
-def _agreement(classes: tuple[str, ...]) -> NDArray[np.float64]:
+def _pause_fits(classes: tuple[str, ...]) -> NDArray[np.float64]:
     """[frame's class, emission's class]: a pause in speech is a carrier, yet the station is AM."""
-    agreement = np.eye(len(classes))
-    if CARRIER in classes:
-        agreement[classes.index(CARRIER)] += [CARRIER_FITS.get(name, 0) for name in classes]
-    if NOISE in classes:
-        agreement[classes.index(NOISE)] = [1 if name == NOISE else NOISE_FITS for name in classes]
-    return agreement
+    rows = {CARRIER: CARRIER_FITS, NOISE: {name: NOISE_FITS for name in classes if name != NOISE}}
+    return np.array([[rows.get(frame, {}).get(name, 0.0) for name in classes] for frame in classes])

@@ -1,9 +1,11 @@
 """What is on the air besides the modulated classes: noise of any colour, and strange signals."""
 
 import torch
+from torch import Tensor
 
 from dycocl.simulation.draw import Draw
 from dycocl.simulation.keyed import other_fsk
+from dycocl.simulation.linear import linear_modulator
 from dycocl.simulation.waveform import (
     Waveform,
     filtered,
@@ -26,7 +28,8 @@ def noise(draw: Draw) -> Waveform:
 
 def outlier(draw: Draw) -> Waveform:
     """Signals of no shipped class, from which the network learns to answer `unknown`."""
-    return _either(draw, 0.65, other_fsk(draw), _either(draw, 0.6, _comb(draw), _fmcw(draw)))
+    others = _either(draw, 0.35, _comb(draw), _bent_sweep(draw))
+    return _either(draw, 0.33, _rings(draw), _either(draw, 0.55, other_fsk(draw), others))
 
 
 def _either(draw: Draw, share: float, first: Waveform, second: Waveform) -> Waveform:
@@ -34,11 +37,30 @@ def _either(draw: Draw, share: float, first: Waveform, second: Waveform) -> Wave
     return Waveform(*(torch.where(is_first, *pair) for pair in zip(first, second, strict=True)))
 
 
-def _fmcw(draw: Draw) -> Waveform:
-    """A radar's sweep up and back down."""
+def _ring_symbols(draw: Draw, count: int) -> Tensor:
+    """Star constellations: an inner ring of points, and up to three times as many outside it."""
+    inner = draw.choice((3, 5, 6, 8))
+    outer = inner * draw.choice((1, 2, 3))
+    is_outer = draw.chance(outer / (inner + outer), count)
+    points = torch.where(is_outer, outer, inner)
+    radius = torch.where(is_outer, draw.uniform(1.8, 3.5), 1.0)
+    return radius * phasor((draw.uniform(0, points, count).floor() + is_outer / 2) / points)
+
+
+_rings = linear_modulator(_ring_symbols)
+
+
+def _bent_sweep(draw: Draw) -> Waveform:
+    """A radar's sweep in two straight parts: up and back down, or on upwards at another slope."""
     bandwidth = draw.uniform(0.15, 0.6)
-    phase = draw.time / (draw.length * draw.log_uniform(0.15, 1)) + draw.uniform(0, 1)
-    return Waveform(oscillate(bandwidth * ((2 * phase.frac() - 1).abs() - 0.5)), bandwidth)
+    progress = (draw.time / (draw.length * draw.log_uniform(0.06, 1)) + draw.uniform(0, 1)).frac()
+    knee = draw.uniform(0.4, 0.7)
+    is_triangle = draw.chance(0.3)
+    at_knee = torch.where(is_triangle, 1.0, knee * draw.uniform(0.15, 0.6))
+    after = at_knee + ((~is_triangle).float() - at_knee) * (progress - knee) / (1 - knee)
+    sweep = torch.where(progress < knee, at_knee * progress / knee, after)
+    sweep = draw.sometimes(0.5, sweep.flip(-1), sweep)
+    return Waveform(oscillate(draw.sign() * bandwidth * (sweep - 0.5)), bandwidth)
 
 
 def _comb(draw: Draw) -> Waveform:

@@ -41,7 +41,7 @@ TRANSMITTERS = {
     "FM": Transmitter(analogue.fm, 6.0, share=1.2),
     "AM": Transmitter(analogue.am, 0.7),
     "SSB": Transmitter(analogue.ssb, 0.8),
-    UNKNOWN: Transmitter(background.outlier, 3.0, share=0.6),
+    UNKNOWN: Transmitter(background.outlier, 1.2, share=1.2),
 }
 CLASSES = tuple(TRANSMITTERS)
 
