@@ -13,5 +13,9 @@ class ModelError(DycoclError):
     """A model file is missing or damaged, or cannot run as asked."""
 
 
+class TeachingError(DycoclError):
+    """A signal cannot be learnt or forgotten as asked."""
+
+
 class RecipeError(DycoclError):
     """A training recipe is malformed, or does not match the run that it would resume."""

@@ -8,6 +8,7 @@ file into memory and follows `core:dataset` out of the folder.
 import json
 from datetime import datetime, timezone
 from pathlib import Path
+from typing import TypeVar
 
 from pydantic import (
     BaseModel,
@@ -53,6 +54,23 @@ class _Metadata(BaseModel):
     captures: list[_Capture] = []
 
 
+class Annotation(_Core):
+    """`sample_start` counts from the data file's start. The edges are in Hz."""
+
+    sample_start: NonNegativeInt
+    sample_count: NonNegativeInt | None = None
+    freq_lower_edge: FiniteFloat | None = None
+    freq_upper_edge: FiniteFloat | None = None
+    label: str = ""
+
+
+class _AnnotatedMetadata(_Metadata):
+    annotations: list[Annotation] = []
+
+
+_Schema = TypeVar("_Schema", bound=_Metadata)
+
+
 def find_metadata(path: Path) -> Path | None:
     """The metadata file of the pair that `path` names, by either file or by their stem."""
     if path.suffix == META:
@@ -63,7 +81,7 @@ def find_metadata(path: Path) -> Path | None:
 
 
 def read_layout(meta_path: Path) -> Layout:
-    metadata = _read_metadata(meta_path)
+    metadata = _read_metadata(meta_path, _Metadata)
     recording = metadata.recording
     if recording.num_channels > 1:
         raise CaptureError(f"has {recording.num_channels} channels, and only one is supported yet")
@@ -76,13 +94,24 @@ def read_layout(meta_path: Path) -> Layout:
     )
 
 
-def _read_metadata(meta_path: Path) -> _Metadata:
+def read_labels(meta_path: Path) -> list[Annotation]:
+    """The annotations that have a label."""
+    metadata = _read_metadata(meta_path, _AnnotatedMetadata)
+    origin = _origin(metadata.captures, metadata.recording.offset)
+    return [
+        each.model_copy(update={"sample_start": each.sample_start - origin})
+        for each in metadata.annotations
+        if each.label.strip()
+    ]
+
+
+def _read_metadata(meta_path: Path, schema: type[_Schema]) -> _Schema:
     text = read_head(meta_path, MAX_METADATA_BYTES + 1)
     if len(text) > MAX_METADATA_BYTES:
         raise CaptureError(f"the metadata is over the limit of {MAX_METADATA_BYTES >> 20} MiB")
     try:
         # Given bytes, json.loads also reads the byte-order marks and UTF-16 of Windows editors.
-        return _Metadata.model_validate(json.loads(text))
+        return schema.model_validate(json.loads(text))
     except ValidationError as error:
         fault = error.errors()[0]
         field = "/".join(map(str, fault["loc"]))
@@ -108,13 +137,17 @@ def _segments(captures: list[_Capture], offset: int) -> tuple[Segment, ...]:
     starts = [capture.sample_start for capture in captures]
     if starts != sorted(starts):
         raise CaptureError("the SigMF captures are not in order of core:sample_start")
-    # Indices should count from core:offset, but many writers count from the file's start.
-    origin = offset if starts and starts[0] >= offset else 0
+    origin = _origin(captures, offset)
     segments = tuple(
         Segment(each.sample_start - origin, each.header_bytes, each.frequency, _utc(each.datetime))
         for each in captures
     )
     return segments if starts[:1] == [origin] else (Segment(), *segments)
+
+
+def _origin(captures: list[_Capture], offset: int) -> int:
+    """Indices should count from core:offset, but many writers count from the file's start."""
+    return offset if captures and captures[0].sample_start >= offset else 0
 
 
 def _utc(stamp: object) -> datetime | None:

@@ -9,6 +9,7 @@ from dycocl.cli.demo import demo
 from dycocl.cli.info import info
 from dycocl.cli.messages import complain
 from dycocl.cli.scan import scan
+from dycocl.cli.teach import teach
 from dycocl.cli.train import train
 from dycocl.cli.watch import watch
 from dycocl.errors import DycoclError
@@ -20,7 +21,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (demo, scan, watch, info, train, companion):
+for command in (demo, scan, watch, teach, info, train, companion):
     app.command()(command)
 
 

@@ -6,6 +6,9 @@ from typing import Annotated
 import typer
 import yaml
 
+from dycocl.model.taught import Signature
+from dycocl.units import format_hz
+
 
 def info(
     model: Annotated[
@@ -25,6 +28,18 @@ def info(
                 "frame_length": description.network.frame_length,
                 "parameters": sum(weights.numel() for weights in loaded.network.parameters()),
                 **description.model_dump(mode="json", include={"classes", "recipe", "validation"}),
+                "taught": {
+                    name: _describe(examples) for name, examples in description.taught.items()
+                },
             }
         )
-    print(yaml.safe_dump_all(summaries, sort_keys=False, default_flow_style=None), end="")
+    print(
+        yaml.safe_dump_all(summaries, sort_keys=False, allow_unicode=True, default_flow_style=None),
+        end="",
+    )
+
+
+def _describe(examples: tuple[Signature, ...]) -> dict[str, str | int]:
+    latest = examples[-1]
+    width = format_hz(latest.bandwidth_hz, 3)
+    return {"modulation": latest.modulation, "width": width, "examples": len(examples)}

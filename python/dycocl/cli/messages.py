@@ -5,5 +5,5 @@ import sys
 from dycocl.report.terminal import printable
 
 
-def complain(error: Exception) -> None:
-    print(f"gr-dycocl: {printable(str(error))}", file=sys.stderr)
+def complain(problem: Exception | str) -> None:
+    print(f"gr-dycocl: {printable(str(problem))}", file=sys.stderr)

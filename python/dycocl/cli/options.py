@@ -1,9 +1,11 @@
 """Options that several commands share."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from dycocl.errors import ModelError
 from dycocl.units import parse_hz
 
 
@@ -33,4 +35,12 @@ Model = Annotated[
 Device = Annotated[
     str, typer.Option("--device", metavar="NAME", help="auto (CUDA when present), cpu or cuda.")
 ]
+Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace the output if it exists.")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")]
+
+
+def check_output(path: Path, may_replace: bool) -> None:
+    if path.is_dir():
+        raise ModelError(f"{path} is a folder; give --output a file name")
+    if path.exists() and not may_replace:
+        raise ModelError(f"{path} exists; choose another --output, or give --overwrite")

@@ -5,8 +5,7 @@ from typing import Annotated
 
 import typer
 
-from dycocl.cli.options import Device
-from dycocl.errors import ModelError
+from dycocl.cli.options import Device, Overwrite, check_output
 
 
 def train(
@@ -18,17 +17,14 @@ def train(
         ),
     ] = None,
     device: Device = "auto",
-    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the output.")] = False,
+    overwrite: Overwrite = False,
 ) -> None:
     """Train a model. Run it again after an interruption, and it goes on where it stopped."""
     from dycocl.training.recipe import load_recipe
 
     settings = load_recipe(recipe)
     output = output or Path("runs", f"{recipe.stem}.safetensors")
-    if output.is_dir():
-        raise ModelError(f"{output} is a folder; give --output a file name")
-    if output.exists() and not overwrite:
-        raise ModelError(f"{output} exists; choose another --output, or give --overwrite")
+    check_output(output, overwrite)
     output.parent.mkdir(parents=True, exist_ok=True)
 
     from dycocl.model.device import prepare_device

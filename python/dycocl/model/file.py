@@ -7,13 +7,14 @@ from typing import Literal
 
 import safetensors.torch
 import torch
-from pydantic import Field, JsonValue, PositiveFloat, ValidationError
+from pydantic import Field, JsonValue, PositiveFloat, ValidationError, model_validator
 from safetensors import SafetensorError
 
 from dycocl.errors import ModelError
 from dycocl.files import write_atomically
 from dycocl.model.config import NetworkConfig
 from dycocl.model.network import Network
+from dycocl.model.taught import Taught
 from dycocl.settings import Settings, explain
 
 DESCRIPTION_KEY = "dycocl"
@@ -35,8 +36,16 @@ class Description(Settings):
     network: NetworkConfig
     classes: tuple[str, ...] = Field(min_length=2)  # in the order of the network's outputs
     calibration: Calibration = Calibration()
+    taught: Taught = Field(default_factory=dict)
     recipe: dict[str, JsonValue] = Field(default_factory=dict)
     validation: dict[str, float] = Field(default_factory=dict)  # on held-out training data
+
+    @model_validator(mode="after")
+    def _check_embeddings(self) -> "Description":
+        widths = {len(each.embedding) for examples in self.taught.values() for each in examples}
+        if widths - {self.network.fusion_width}:
+            raise ValueError("the taught signals belong to another network")
+        return self
 
 
 @dataclass(frozen=True)
@@ -53,12 +62,16 @@ def shipped_model(frame_length: int) -> Path:
 
 
 def save_model(model: Model, path: Path) -> None:
+    """Whatever happens, `path` holds either its old content or the whole model."""
     weights = {name: value.cpu().contiguous() for name, value in model.network.state_dict().items()}
     metadata = {
         DESCRIPTION_KEY: model.description.model_dump_json(),
         CHECKSUM_KEY: _checksum(weights),
     }
-    write_atomically(path, safetensors.torch.save(weights, metadata))
+    try:
+        write_atomically(path, safetensors.torch.save(weights, metadata))
+    except OSError as error:
+        raise ModelError(f"{path}: cannot be written: {error.strerror}") from error
 
 
 def load_model(path: Path) -> Model:

@@ -32,9 +32,11 @@ class Network(nn.Module):
         frames = unit_power(frames)
         return self.fusion(self.prior_encoder(physical_priors(frames)), self.backbone(frames))
 
-    def forward(self, frames: Tensor) -> Tensor:
-        fused = self.embed(frames)
+    def classify(self, fused: Tensor) -> Tensor:
         return torch.stack([head(self.dropout(fused)) for head in self.heads], dim=1)
+
+    def forward(self, frames: Tensor) -> Tensor:
+        return self.classify(self.embed(frames))
 
 
 def sharpened_log_probabilities(logits: Tensor) -> Tensor:

@@ -9,8 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dycocl.classes import NOISE, OFDM
+from dycocl.recognition.engine import Engine
+from dycocl.recognition.finding import Finding
 from dycocl.recognition.full_band import FullBandProbe
-from dycocl.recognition.naming import EmissionNamer, Naming
+from dycocl.recognition.recogniser import Recogniser
 from dycocl.recognition.record import Record
 from dycocl.spectrum import Detector, Emission
 from dycocl.tuning import Tuning
@@ -34,12 +36,16 @@ class BandMonitor:
         live: bool = False,
         keep_baseband: bool = False,
     ) -> None:
-        self._name = EmissionNamer(model, device)
-        self.classes = self._name.classes
+        self._device = device
+        self.set_model(model)
         self._live = live
         self._keep_baseband = keep_baseband
         self._tuning = tuning
         self.reset()
+
+    def set_model(self, model: str | PathLike[str]) -> None:
+        """Go on with another model and its taught signals. Safe while `process` runs."""
+        self.recogniser = Recogniser(Engine(model, self._device))
 
     def reset(self) -> None:
         """Forget the stream: samples, time and ids count from 0 again, at the current tuning."""
@@ -91,22 +97,26 @@ class BandMonitor:
 
     def _report(self, emissions: list[Emission]) -> list[Record]:
         records = []
-        for emission, naming in zip(emissions, self._name(emissions), strict=True):
+        recogniser = self.recogniser
+        for emission, finding in zip(emissions, recogniser.name(emissions), strict=True):
             # Whatever was announced gets an end, also when it proves to be part of another.
             absorbed = (self._announced.pop(part, None) for part in emission.replaces)
             records += [replace(record, state="end") for record in absorbed if record]
-            if naming.modulation == OFDM:
+            if finding.modulation == OFDM:
                 self._probe.note(emission)
             earlier = self._announced.pop(emission.id, None)
-            if naming.modulation == NOISE and not earlier:
+            if finding.modulation == NOISE and not earlier:
                 continue
-            record = self._record(emission, naming, earlier)
+            record = self._record(emission, finding, recogniser.label(finding), earlier)
+            recogniser.remember(record.id, finding)
             if record.state != "end":
                 self._announced[emission.id] = record
             records.append(record)
         return records
 
-    def _record(self, emission: Emission, naming: Naming, earlier: Record | None) -> Record:
+    def _record(
+        self, emission: Emission, finding: Finding, label: str, earlier: Record | None
+    ) -> Record:
         tuning, has_ended = self._tuning, emission.state == "end"
         sample_start = self._detecting_from + emission.sample_start
         since_tuning_s = (sample_start - self._tuned_at) / tuning.sample_rate_hz
@@ -126,10 +136,10 @@ class BandMonitor:
             bandwidth_hz=round(float(emission.bandwidth_hz), 1),
             power_dbfs=round(emission.power_dbfs, 1),
             snr_db=_rounded(emission.snr_db, 1),
-            symbol_rate_hz=_rounded(naming.symbol_rate_hz, 2),
-            modulation=naming.modulation,
-            confidence=round(naming.confidence, 3),
-            label=naming.modulation,
+            symbol_rate_hz=_rounded(finding.symbol_rate_hz, 2),
+            modulation=finding.modulation,
+            confidence=round(finding.confidence, 3),
+            label=label,
             baseband=replace(baseband, sample_start=self._detecting_from + baseband.sample_start)
             if baseband and self._keep_baseband
             else None,

@@ -1,8 +1,10 @@
 """Batched inference, with the model resident on its device."""
 
+from copy import deepcopy
 from itertools import pairwise
 from os import PathLike
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -13,11 +15,16 @@ from torch.nn.utils import fuse_conv_bn_eval
 from dycocl.errors import ModelError
 from dycocl.model.device import prepare_device
 from dycocl.model.file import load_model, shipped_model
-from dycocl.model.network import sharpened_log_probabilities
+from dycocl.model.network import Network, sharpened_log_probabilities
 
 DEFAULT_FRAME_LENGTH = 1024
 # Samples in one pass: enough to hide the cost of each call; on a CPU, few enough to stay in cache.
 BATCH_SAMPLES = {"cpu": 1 << 17, "cuda": 1 << 22}
+
+
+class Reading(NamedTuple):
+    probabilities: NDArray[np.float32]  # [N, classes]
+    embeddings: NDArray[np.float32]  # [N, fusion_width]
 
 
 class Engine:
@@ -32,7 +39,7 @@ class Engine:
     ) -> None:
         shipped_length = DEFAULT_FRAME_LENGTH if frame_length is None else frame_length
         path = Path(model).expanduser() if model else shipped_model(shipped_length)
-        loaded = load_model(path)
+        self.model = loaded = load_model(path)
         self.classes = loaded.description.classes
         self.frame_length = loaded.description.network.frame_length
         if frame_length not in (None, self.frame_length):
@@ -40,28 +47,39 @@ class Engine:
         self.device = prepare_device(device)
         self.batch_frames = max(1, BATCH_SAMPLES[self.device.type] // self.frame_length)
         self.calibration = loaded.description.calibration
-        self._network = _fold_batch_norms(loaded.network).to(self.device)
+        self._network = _fold_batch_norms(deepcopy(loaded.network)).to(self.device)
 
-    @torch.inference_mode()
     def probabilities(self, frames: NDArray[np.complex64]) -> NDArray[np.float32]:
         """Frames [N, frame_length] to probabilities [N, classes].
 
         A frame that is all zeros, or holds NaN or Inf, is no evidence: its row is all zeros.
         """
-        result = np.empty((len(frames), len(self.classes)), np.float32)
+        return self._in_batches(frames, len(self.classes))
+
+    def read(self, frames: NDArray[np.complex64]) -> Reading:
+        """The same, and the frames' embeddings."""
+        rows = self._in_batches(frames, len(self.classes) + self._network.config.fusion_width)
+        return Reading(rows[:, : len(self.classes)], rows[:, len(self.classes) :])
+
+    def _in_batches(self, frames: NDArray[np.complex64], columns: int) -> NDArray[np.float32]:
+        result = np.empty((len(frames), columns), np.float32)
         for start in range(0, len(frames), self.batch_frames):
-            rows = slice(start, start + self.batch_frames)
-            result[rows] = self._run(frames[rows])
+            part = frames[start : start + self.batch_frames]
+            result[start : start + len(part)] = self._run(part)[: len(part), :columns].cpu()
         return result
 
-    def _run(self, frames: NDArray[np.complex64]) -> NDArray[np.float32]:
+    @torch.inference_mode()
+    def _run(self, frames: NDArray[np.complex64]) -> torch.Tensor:
+        """Each row holds a frame's probabilities, then its embedding."""
         padded = np.empty((_usual_batch_size(len(frames)), self.frame_length), np.complex64)
         padded[: len(frames)], padded[len(frames) :] = frames, 0
         batch = torch.from_numpy(padded).to(self.device)
         peak = torch.view_as_real(batch).abs().amax((1, 2))
         unusable = ~(peak.isfinite() & (peak > 0))
-        scores = sharpened_log_probabilities(self._network(batch)) / self.calibration.temperature
-        return scores.softmax(-1).masked_fill_(unusable[:, None], 0)[: len(frames)].cpu().numpy()
+        embeddings = self._network.embed(batch)
+        scores = sharpened_log_probabilities(self._network.classify(embeddings))
+        probabilities = (scores / self.calibration.temperature).softmax(-1)
+        return torch.cat((probabilities, embeddings), dim=1).masked_fill_(unusable[:, None], 0)
 
 
 def _usual_batch_size(count: int) -> int:
@@ -70,7 +88,7 @@ def _usual_batch_size(count: int) -> int:
     return -(-count // step) * step
 
 
-def _fold_batch_norms(network: nn.Module) -> nn.Module:
+def _fold_batch_norms(network: Network) -> Network:
     for stack in [each for each in network.modules() if isinstance(each, nn.Sequential)]:
         for position, (first, second) in enumerate(pairwise(list(stack))):
             if isinstance(first, nn.Conv2d) and isinstance(second, nn.BatchNorm2d):

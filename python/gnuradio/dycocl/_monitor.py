@@ -64,7 +64,7 @@ class monitor(LookaheadBlock):
             live=live,
             keep_baseband=bool(baseband),
         )
-        wanted = _wanted_modulations(baseband, {*band.classes, UNKNOWN})
+        wanted = _wanted_modulations(baseband, {*band.recogniser.classes, UNKNOWN})
         self._work = _Publisher(band, sample_rate, centre_freq, overload, wanted)
         super().__init__(self._work)
 

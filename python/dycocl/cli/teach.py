@@ -1,0 +1,144 @@
+"""`gr-dycocl teach`: learn named signals from recordings."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, NamedTuple
+
+import typer
+
+from dycocl.captures import Capture, open_capture
+from dycocl.captures.region import EVERYTHING, Interval, Region, labelled_regions
+from dycocl.cli.messages import complain
+from dycocl.cli.options import Device, Format, Freq, Model, Overwrite, Rate, check_output
+from dycocl.errors import TeachingError
+from dycocl.recognition.record import Record
+from dycocl.report.terminal import HEADINGS, cells, printable
+from dycocl.tuning import Tuning
+from dycocl.units import parse_hz
+
+if TYPE_CHECKING:
+    from dycocl.recognition.band_monitor import BandMonitor
+
+
+class _Lesson(NamedTuple):
+    path: str
+    capture: Capture
+    signals: list[tuple[str, Region]]  # each name, and where to look for it
+
+
+def teach(
+    output: Annotated[
+        Path, typer.Option("--output", "-o", metavar="MODEL", help="The model file to write.")
+    ],
+    lessons: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="NAME=CAPTURE...",
+            help="A name and a recording of it; or a SigMF recording with labelled annotations.",
+        ),
+    ] = None,
+    model: Model = "",
+    forget: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="Drop a name that --model knows.")
+    ] = None,
+    time: Annotated[
+        str | None, typer.Option(metavar="START:END", help="Look only here, in seconds.")
+    ] = None,
+    band: Annotated[
+        str | None,
+        typer.Option(metavar="LOW:HIGH", help="Look only here: 433.8M:434M, or offsets, -50k:0."),
+    ] = None,
+    rate: Rate = None,
+    freq: Freq = None,
+    sample_format: Format = None,
+    device: Device = "auto",
+    overwrite: Overwrite = False,
+) -> None:
+    """Learn named signals from one or more recordings each. --model extends a model."""
+    if not lessons and not forget:
+        raise TeachingError("give NAME=CAPTURE to learn a signal, or --forget NAME")
+    is_extended = bool(model) and Path(model).resolve() == output.resolve()
+    check_output(output, overwrite or is_extended)
+    region = Region(_interval("--time", time, float), _interval("--band", band, _signed_hz))
+
+    def read(lesson: str) -> _Lesson:
+        name, path = ("", lesson) if Path(lesson).exists() else lesson.partition("=")[::2]
+        if not path:
+            raise TeachingError(f"{lesson!r} is neither NAME=CAPTURE nor a file")
+        capture = open_capture(
+            Path(path).expanduser(),
+            sample_rate_hz=rate,
+            centre_hz=freq,
+            sample_format=sample_format,
+        )
+        signals = [(name, region)] if path != lesson else labelled_regions(Path(path), capture)
+        if not signals:
+            raise TeachingError(f"{path} has no labelled SigMF annotations; give NAME={path}")
+        return _Lesson(path, capture, signals)
+
+    readings = [read(lesson) for lesson in lessons or ()]
+
+    from dycocl.recognition.band_monitor import BandMonitor
+
+    monitor = BandMonitor(Tuning(1e6), model=model, device=device)
+    recogniser = monitor.recogniser
+    for name in forget or ():
+        recogniser.forget(name)
+    learnt = {name for reading in readings for name in _learn(reading, monitor)}
+    pairs = {tuple(sorted((a, b))) for a in learnt for b in recogniser.confusable_with(a)}
+    for one, other in sorted(pairs):
+        complain(f"warning: {one} and {other} are too alike to be told apart reliably")
+    recogniser.save(output)
+    print(printable(f"Wrote {output}, which knows: {', '.join(recogniser.taught) or 'no names'}"))
+
+
+def _learn(lesson: _Lesson, monitor: "BandMonitor") -> set[str]:
+    from dycocl.recognition.lessons import find_examples
+
+    names, regions = zip(*lesson.signals, strict=True)
+    learnt = set()
+    for name, choice in zip(names, find_examples(lesson.capture, regions, monitor), strict=True):
+        if not choice.taken:
+            continue
+        monitor.recogniser.teach(name, [example.signature for example in choice.taken])
+        learnt.add(name)
+        repeats = f", and {len(choice.taken) - 1} more like it" * (len(choice.taken) > 1)
+        print(
+            printable(
+                f"{name}: took {_describe(choice.taken[0].record)}{repeats}, in {lesson.path}"
+            )
+        )
+        for record in choice.left[:1]:
+            print(f"  left {_describe(record)}; --time and --band choose another signal")
+    if missing := [name for name in names if name not in learnt]:
+        raise TeachingError(
+            f"{lesson.path}: found only noise or bare carriers where {missing[0]!r} should be;"
+            " nothing was written"
+        )
+    return learnt
+
+
+def _describe(record: Record) -> str:
+    cell = dict(zip(HEADINGS, cells(record), strict=True))
+    return (
+        f"{record.modulation} at {cell['Frequency']}, {cell['Width']} wide,"
+        f" {cell['Length']} from {record.time_s:.3f} s"
+    )
+
+
+def _signed_hz(text: str) -> float:
+    return -parse_hz(text[1:]) if text.startswith("-") else parse_hz(text.removeprefix("+"))
+
+
+def _interval(option: str, text: str | None, parse: Callable[[str], float]) -> Interval:
+    if text is None:
+        return EVERYTHING
+    try:
+        low, high = (parse(part.strip()) for part in text.split(":"))
+    except ValueError as error:
+        raise TeachingError(
+            f"{option} takes two values with a colon between, not {text!r}"
+        ) from error
+    if not low < high:
+        raise TeachingError(f"{option} takes the lower value first, not {text!r}")
+    return low, high

@@ -1,0 +1,77 @@
+"""How far apart two signatures are. Under 1, they are the same kind of signal."""
+
+import math
+
+import numpy as np
+
+from dycocl.classes import UNKNOWN
+from dycocl.model.taught import Histogram, Rhythm, Signature
+
+# Each is the difference that, with no other, puts two signatures 1 apart.
+EMBEDDING_ANGLE = 0.5  # 1 - cosine
+UNKNOWN_EMBEDDING_ANGLE = 0.25  # here the embedding also has to stand for the modulation
+SYMBOL_RATE_RATIO = 1.08
+BANDWIDTH_RATIO = 1.5
+PROGRAMME_BANDWIDTH_RATIO = 2.2  # where the width follows the programme or the load
+TONE_SHIFT_RATIO = 1.45
+PERIOD_MISMATCH = 0.3
+MARK_SPACE_MISMATCH = 0.8
+PACKET_MISMATCH = 0.8
+
+VARYING_WIDTH = ("OOK", "OFDM", "FM", "AM", "SSB")
+# In histogram bins of 2.9%: cheap transmitters' clocks differ, but their packets' pulses do not.
+TIMING_BLUR = 1.7
+COUNT_BLUR = 0.4
+
+
+def distance(one: Signature, other: Signature) -> float:
+    """The root of the summed squares of their differences, each over its tolerance."""
+    modulations = {one.modulation, other.modulation}
+    if len(modulations - {UNKNOWN}) > 1:
+        return math.inf
+    angle = 1 - float(np.dot(one.embedding, other.embedding))
+    terms = [angle / (UNKNOWN_EMBEDDING_ANGLE if UNKNOWN in modulations else EMBEDDING_ANGLE)]
+    if one.rhythm and other.rhythm:
+        # Overload and noise change a keyed signal's width far more than its timing.
+        terms += _rhythm_terms(one.rhythm, other.rhythm)
+        terms.append(_ratio_term(one.tone_shift_hz, other.tone_shift_hz, TONE_SHIFT_RATIO))
+    elif (one.rhythm or other.rhythm) and not (one.symbol_rate_hz and other.symbol_rate_hz):
+        return math.inf  # a scrap of a keyed signal fits too many others
+    else:
+        varies = not modulations.isdisjoint(VARYING_WIDTH)
+        width_ratio = PROGRAMME_BANDWIDTH_RATIO if varies else BANDWIDTH_RATIO
+        terms.append(_ratio_term(one.bandwidth_hz, other.bandwidth_hz, width_ratio))
+        terms.append(_ratio_term(one.symbol_rate_hz, other.symbol_rate_hz, SYMBOL_RATE_RATIO))
+    return math.hypot(*terms)
+
+
+def _ratio_term(one: float | None, other: float | None, tolerance: float) -> float:
+    return math.log(one / other, tolerance) if one and other else 0.0
+
+
+def _rhythm_terms(one: Rhythm, other: Rhythm) -> list[float]:
+    marks = _mismatch(one.marks, other.marks, TIMING_BLUR)
+    spaces = _mismatch(one.spaces, other.spaces, TIMING_BLUR)
+    # Whatever the message, a packet keeps either its duration or its number of pulses.
+    pairs = (
+        (one.packet_durations, other.packet_durations, TIMING_BLUR),
+        (one.packet_pulses, other.packet_pulses, COUNT_BLUR),
+    )
+    packets = min((_mismatch(*pair) for pair in pairs if pair[0] and pair[1]), default=0)
+    return [
+        _mismatch(one.periods, other.periods, TIMING_BLUR) / PERIOD_MISMATCH,
+        (marks + spaces) / 2 / MARK_SPACE_MISMATCH,
+        packets / PACKET_MISMATCH,
+    ]
+
+
+def _mismatch(one: Histogram, other: Histogram, blur: float) -> float:
+    """1 less the Bhattacharyya coefficient, which the share of ones in a message hardly moves."""
+    if not one or not other:
+        return 1.0
+    bins = np.arange(min(*one, *other) - 4 * blur, max(*one, *other) + 4 * blur, 0.5)
+    first, second = (
+        np.exp(-0.5 * ((bins[:, None] - np.array(list(each))) / blur) ** 2) @ list(each.values())
+        for each in (one, other)
+    )
+    return 1 - float(np.sqrt(first * second).sum() / np.sqrt(first.sum() * second.sum() + 1e-12))
