@@ -179,3 +179,24 @@ def test_finds_a_noiseless_tone_in_a_tiny_capture(make_air):
     assert (emission.sample_start, emission.sample_count) == (0, 2400)
     assert emission.offset_hz == pytest.approx(300e3, abs=5e3)
     assert emission.power_dbfs == pytest.approx(-10, abs=0.2)
+
+
+def test_keeps_a_full_channel_plan_apart(make_air):
+    air = make_air(1e6, 0.2)
+    for channel in range(-18, 19):
+        air.add_flat(channel * 25e3, 16e3)
+    assert [round(e.offset_hz / 25e3) for e in detect(air)] == list(range(-18, 19))
+
+
+def test_finds_the_signals_of_random_scenes():
+    pytest.importorskip("gnuradio.gr")
+    from gnuradio.dycocl.scenes import match, random_scene
+
+    true = found = matched = 0
+    for seed in range(1000, 1004):
+        scene = random_scene(seed, signal_count=15)
+        detector = Detector(scene.sample_rate_hz)
+        emissions = detector.process(scene.samples) + detector.flush()
+        true, found = true + len(scene.signals), found + len(emissions)
+        matched += len(match(scene.signals, emissions))
+    assert matched >= 0.9 * max(true, found)

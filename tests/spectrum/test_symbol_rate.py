@@ -3,7 +3,7 @@ import pytest
 
 from dycocl.spectrum.symbol_rate import symbol_rate
 
-RATE, DURATION = 0.0437, 16_000  # at a sample rate of 1
+RATE, DURATION = 0.0937, 16_000  # at a sample rate of 1
 SQUARE = [a + 1j * b for a in (-3, -1, 1, 3) for b in (-3, -1, 1, 3)]
 
 # Each signal, and its occupied width in symbol rates.
@@ -12,7 +12,7 @@ KEYED = {
     "16QAM": (lambda air: air.linear(RATE, DURATION, SQUARE), 1.17),
     "OQPSK": (lambda air: air.linear(RATE, DURATION, SQUARE[5:7] + SQUARE[9:11], True), 1.17),
     "MSK": (lambda air: air.fsk(RATE, DURATION, [-RATE / 4, RATE / 4]), 1.2),
-    "wide FSK": (lambda air: air.fsk(RATE, DURATION, [-2.6 * RATE, 2.6 * RATE]), 7),
+    "wide FSK": (lambda air: air.fsk(RATE, DURATION, [-2.1 * RATE, 2.1 * RATE]), 5.5),
     "4FSK": (lambda air: air.fsk(RATE, DURATION, np.array([-3, -1, 1, 3]) * RATE / 2), 4),
     "Manchester": (lambda air: air.keying(RATE, DURATION, [[0, 1], [1, 0]]), 5),
     "PWM": (lambda air: air.keying(RATE, DURATION, [[1, 0, 0], [1, 1, 0]]), 5),

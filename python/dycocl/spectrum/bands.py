@@ -20,7 +20,7 @@ _SHARPNESS = 15  # of a tone: its three middle bins over the two beside them
 _LEAST_SIDEBANDS = 0.001  # of a carrier's power; less may be its leakage
 _MOST_LINE = 10  # a carrier counts for at most this many times its sidebands
 _DISCOUNT = 0.5  # power counts for less by this power of its distance from the carrier
-_SIDEBAND_REACH = 4  # times their typical distance
+_SIDEBAND_REACH = 6  # times their typical distance
 
 
 class Band(NamedTuple):
@@ -43,7 +43,8 @@ class Band(NamedTuple):
 
     def overlap(self, other: "Band") -> float:
         """Bins in common, or minus the gap between the two."""
-        return min(self.high, other.high) - max(self.low, other.low)
+        (low, high), (other_low, other_high) = self, other
+        return (high if high < other_high else other_high) - (low if low > other_low else other_low)
 
     def coincides(self, other: "Band") -> bool:
         """Whether most of the narrower one lies within the wider."""

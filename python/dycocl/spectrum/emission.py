@@ -23,7 +23,8 @@ class Baseband:
 class Emission:
     """A box in time and frequency, with what was measured inside it.
 
-    A keyed signal's power and SNR are those of its pulses, without the pauses between them.
+    Power and SNR are means over the time that it is on. Pauses count as off from about three
+    cells of the spectrogram up (5 ms at 2.4 MS/s); faster keying is averaged in.
     """
 
     id: int

@@ -16,13 +16,11 @@ _MOSTLY = 0.7  # of a track's time
 _LEAST_PART = 1 / 30  # of its neighbour's power
 _MOST_ARTEFACT = 1 / 6  # of its source's power
 _ALIKE = 4.0  # parts of one signal differ by less in width and length
-# How far beyond a band, in its widths, a much weaker track is taken for its skirt. The fainter the
-# track, the farther: the reach is one width at _FAINT_SNR, and follows the inverse square.
-_SKIRT = (0.2, 2.0)
-_FAINT_SNR = 4.0
+_SKIRT = 0.2  # of a band's width: how far beyond it its first weak lobes lie
+_FAINT_SNR = 6.0  # above it, a track may be a neighbour even where a skirt could reach
+_KEYING_SKIRT = 0.3  # of a signal's density, one width from its centre: the most that keying gives
 _OVER_SKIRT = 4.0  # a signal stands this far above what its neighbour puts in its band
 _LINE_BINS = 5  # the width of a steady tone
-_TONE_BINS = 8  # the width of a slowly keyed one
 _CARRIER_SHARE = 0.25  # of the power, in one line
 
 
@@ -73,6 +71,31 @@ def _during(track: Track, other: Track) -> bool:
     return common > max(_MOSTLY * (track.stop - track.start) - _EDGE_CELLS, 0)
 
 
+def _is_click(track: Track, source: Track) -> bool:
+    at_edge = min(abs(track.start - source.start), abs(track.stop - source.stop)) <= 1
+    return at_edge and track.stop - track.start <= _CLICK_CELLS
+
+
+def _is_skirt(track: Track, source: Track) -> bool:
+    if track.mean_power < _LEAST_PART * source.mean_power:
+        if track.band.overlap(source.band) > -_SKIRT * source.band.width:
+            return True
+        # Sharp keying spreads power that falls with the square of the distance.
+        distance = abs(track.band.centre - source.band.centre)
+        leak = _KEYING_SKIRT * source.mean_power * source.band.width / distance**2
+        density = track.mean_power / max(track.band.width, _LINE_BINS)
+        if density < min(leak, _FAINT_SNR * track.noise):
+            return True
+    own, skirt = (t.energy[track.band.bins].sum() / t.on_cells for t in (track, source))
+    return own < _OVER_SKIRT * skirt
+
+
+def _is_next_channel(one: Track, other: Track) -> bool:
+    """Channels of one system may well share their timing."""
+    narrow, wide = sorted((one.band.width, other.band.width))
+    return wide < 2 * narrow and one.band.overlap(other.band) > -2 * wide
+
+
 class _Judge:
     def __init__(self, spectrogram: Spectrogram) -> None:
         self._evidence = Evidence(spectrogram)
@@ -82,52 +105,41 @@ class _Judge:
     def are_parts(self, one: Track, other: Track) -> bool:
         narrow, wide = sorted((one, other), key=lambda track: track.band.width)
         weak, strong = sorted((one, other), key=lambda track: track.mean_power)
-        gap = -one.band.overlap(other.band)
-        similar = wide.band.width < _ALIKE * narrow.band.width
+        short, long = sorted(track.stop - track.start for track in (one, other))
+        share, gap = weak.mean_power / strong.mean_power, -one.band.overlap(other.band)
+        is_alike = wide.band.width < _ALIKE * narrow.band.width
         if one.band.coincides(other.band):
-            return _during(narrow, wide) or (
-                similar and weak.mean_power > _MOST_ARTEFACT * strong.mean_power
-            )
-        if _during(weak, strong) and self._is_sideband(weak, strong):
+            return _during(narrow, wide) or (is_alike and share > _MOST_ARTEFACT)
+        # However weak it is, a sideband or a lobe that is keyed with the signal belongs to it.
+        if _during(weak, strong) and (
+            self._is_sideband(weak, strong)
+            or (gap < strong.band.width and self._evidence.in_step(one, other))
+        ):
             return True
-        if gap < strong.band.width and _during(weak, strong) and self._evidence.in_step(one, other):
-            return True
-        if weak.mean_power < _LEAST_PART * strong.mean_power:
+        if share < _LEAST_PART:
             return False
         if gap < TOUCHING * wide.band.width and _during(narrow, wide):
             return True
-        short, long = sorted(track.stop - track.start for track in (one, other))
-        ragged = long <= _BRIEF_CELLS and gap < wide.band.width
-        tones = (
-            wide.band.width < _TONE_BINS and weak.mean_power > _MOST_ARTEFACT * strong.mean_power
-        )
-        if (ragged or tones) and self._keyed_together(one, other):
+        is_near = gap < wide.band.width
+        if is_near and long <= _BRIEF_CELLS and self._keyed_together(one, other):
             return True
-        may_be_tones = (gap < wide.band.width or similar) and long < _ALIKE * short
+        may_be_tones = (is_near or is_alike) and long < _ALIKE * short
         return may_be_tones and self._evidence.take_turns(one, other)
 
     def is_artefact(self, track: Track, source: Track) -> bool:
         if track.mean_power > _MOST_ARTEFACT * source.mean_power or not _during(track, source):
             return False
-        at_edge = min(abs(track.start - source.start), abs(track.stop - source.stop)) <= 1
-        if at_edge and track.stop - track.start <= _CLICK_CELLS:
-            return True
-        gap = -track.band.overlap(source.band)
-        snr = track.mean_power / (track.noise * max(track.band.width, _LINE_BINS))
-        reach = min(max((_FAINT_SNR / snr) ** 2, _SKIRT[0]), _SKIRT[1]) * source.band.width
-        if gap < reach and track.mean_power < _LEAST_PART * source.mean_power:
-            return True
-        own, skirt = (t.energy[track.band.bins].sum() / t.on_cells for t in (track, source))
-        if own < _OVER_SKIRT * skirt:
-            return True
-        widths = sorted((track.band.width, source.band.width))
-        next_channel = widths[1] < 2 * widths[0] and gap < 2 * widths[1]
-        if self._keyed_together(track, source) and not next_channel:
-            return True
-        image = track.band.mirrored(self._dc).overlap(source.band) > track.band.width / 2
-        if image and self._evidence.mirrors(track, self._dc):
-            return True
-        return self._evidence.in_step(track, source)
+        return (
+            _is_click(track, source)
+            or _is_skirt(track, source)
+            or (self._keyed_together(track, source) and not _is_next_channel(track, source))
+            or self._is_image(track, source)
+            or self._evidence.in_step(track, source)
+        )
+
+    def _is_image(self, track: Track, source: Track) -> bool:
+        is_opposite = track.band.mirrored(self._dc).coincides(source.band)
+        return is_opposite and self._evidence.mirrors(track, self._dc)
 
     def _is_sideband(self, track: Track, carrier: Track) -> bool:
         line = int(carrier.energy[1:-1].argmax()) + 1

@@ -22,6 +22,7 @@ _QUIET_SIGMAS = 5.0  # from the lowest to the highest level that noise alone giv
 _BLOCK_SPREAD = 0.1  # of a band's quiet level, from block to block
 
 _DYNAMIC_RANGE = 1e-9  # the floor is at least this share of the strongest band
+_TINY = float(np.finfo(np.float32).tiny)
 _SILENCE = 1e-12  # a cell whose typical band holds less than this share of it has no noise at all
 _STOP_BAND = 1e-4  # of the floor's top: what shows in a deeper stop band has leaked there
 _DC_WANDER = 0.003  # of the DC's power: what is left of it after its mean is taken out
@@ -33,6 +34,8 @@ _EVEN_RISE = 2.0  # the typical part has risen by less than this times the lowes
 
 _SHELF_STEP = 0.05  # of the band
 _SHELF_WIDTHS = np.arange(0.3, 0.96, _SHELF_STEP)
+_OVERHANG = 0.08  # of the band
+_GAP_DEPTH = 3.0  # a narrow dip this deep lies between two channels
 _SHELF_DROP = 1.4  # a shelf falls by less than this over two steps of width
 _LEDGE_DROP = 1.1  # or, if it is narrow, by less than this over one
 _HYSTERESIS = 1.15  # in favour of the shelf that was chosen last
@@ -64,7 +67,7 @@ class NoiseFloor:
         # The cells next to digital silence are partly silent too.
         has_noise = minimum_filter1d(typical > _SILENCE * bands.sum(axis=1), 3)
         self._peaks.append(max(float(bands.max()), block.dc_power))
-        least = np.float32(max(max(self._peaks) * _DYNAMIC_RANGE, np.finfo(np.float32).tiny))
+        least = np.float32(max(max(self._peaks) * _DYNAMIC_RANGE, _TINY))
         bands = np.maximum(bands, least)
 
         if has_noise.any():
@@ -96,15 +99,22 @@ class NoiseFloor:
         The opening is widened until it rests on a shelf, or it would only slice the top off a
         wide, rounded signal.
         """
-        # A notch, such as an OFDM signal's empty centre, is no glimpse of the floor.
+        # Neither a dip of the noise nor an OFDM signal's empty centre is a glimpse of the floor.
         closed = minimum_filter1d(maximum_filter1d(spectrum, 3), 3)
+        is_gap = closed > _GAP_DEPTH * spectrum
+        is_gap[len(spectrum) // 2 - 1 : len(spectrum) // 2 + 1] = False
+        closed[is_gap] = spectrum[is_gap]
+        # A window may hang over the band's edge, to follow a slope up to it.
+        overhang = int(_OVERHANG * len(spectrum))
+        closed = np.pad(closed, overhang, mode="edge")
+        step = max(round(_SHELF_STEP * len(spectrum)), 1)
         for index, share in enumerate(_SHELF_WIDTHS):
             width = int(share * len(spectrum)) | 1
             ease = _HYSTERESIS ** (-1 if index < self._shelf else index == self._shelf)
-            if _is_shelf(closed, width, ease, may_be_narrow=index > 0):
+            if _is_shelf(closed, width, step, ease, may_be_narrow=index > 0):
                 break
         self._shelf = index
-        opened = maximum_filter1d(_erode(closed, width), width)
+        opened = maximum_filter1d(_erode(closed, width), width)[overhang:][: len(spectrum)]
         # An opening follows the dips of the noise. The bands that lie near it tell by how much.
         rise = spectrum / opened
         return opened * np.median(rise[rise <= max(2, rise.min())])
@@ -124,9 +134,10 @@ def _quiet_level(levels: NDArray[np.float32], spread: float) -> NDArray[np.float
     return (levels * quiet).sum(axis=0) / quiet.sum(axis=0, dtype=np.float32)
 
 
-def _is_shelf(spectrum: NDArray[np.float32], width: int, ease: float, may_be_narrow: bool) -> bool:
+def _is_shelf(
+    spectrum: NDArray[np.float32], width: int, step: int, ease: float, may_be_narrow: bool
+) -> bool:
     """Whether the highest level that holds over `width` bands is flat, or has nothing on it."""
-    step = max(round(_SHELF_STEP * len(spectrum)), 1)
 
     def top(bands: int) -> float:
         return float(_erode(spectrum, bands).max())

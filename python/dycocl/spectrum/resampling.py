@@ -14,7 +14,7 @@ def resample(samples: NDArray[np.complex64], ratio: float) -> NDArray[np.complex
     The ratio is met within 1%, which lets both transforms have fast lengths. Amplitude is kept,
     the first samples coincide, and whatever lies outside the new band is removed.
     """
-    if not ratio > 0:
+    if not 0 < ratio < np.inf:
         raise ValueError(f"the ratio must be positive, not {ratio}")
     size, new_size = _fast_sizes(len(samples) + int(_GUARD / min(ratio, 1)), ratio)
     spectrum = fft.fft(samples.astype(np.complex64, copy=False), size, norm="forward")

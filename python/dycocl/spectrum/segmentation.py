@@ -27,10 +27,11 @@ _LEAST_OFF_CELLS = 3
 _ON_SHARE = 0.03  # of the same, above which it is on
 _ON_SIGMAS = 5.0
 
-_RIPPLE = 0.25  # of the floor: a bin must pass it, and _BIN_SIGMAS, to count towards a box
-_BIN_SIGMAS = 2.0
+_RIPPLE = 0.15  # of the floor: a bin must pass it, and _BIN_SIGMAS, to count towards a box
+_BIN_SIGMAS = 1.75
 _BODY_SHARE = 0.1  # of a box's power, on each side of the part that is tested against noise
 _LEAST_BINS = 4  # a narrower box is tested as if it were this wide
+_NEARBY_BOXES = 16  # more than one band can have in a block
 _DENSITY_STEP = 10.0  # touching boxes that differ by more are two signals
 
 
@@ -74,7 +75,7 @@ def _bands(surplus: NDArray[np.float32], kept: NDArray[np.bool_]) -> list[tuple[
     """Ranges of bins, each with one peak, or with several that are joined and move together."""
     counts = kept.sum(axis=0, dtype=np.uint8).astype(np.float32)
     spectrum = np.maximum(surplus.sum(axis=0), 0) + _VALLEY_OFFSET * np.sqrt(counts)
-    bands = []
+    bands: list[tuple[int, int]] = []
     for low, high in runs(counts > 0):
         cuts = low + np.array(_valleys(spectrum[low:high]), np.intp)
         if len(cuts):
@@ -157,7 +158,9 @@ def _join_touching(boxes: list[Box]) -> list[Box]:
     """Mend the cuts that went through a signal because of what shared its band at other times."""
     joined: list[Box] = []
     for box in boxes:
-        while below := next((other for other in reversed(joined) if _touch(other, box)), None):
+        while below := next(
+            (other for other in joined[:-_NEARBY_BOXES:-1] if _touch(other, box)), None
+        ):
             joined.remove(below)
             energy = np.zeros(box.first_bin + len(box.energy) - below.first_bin)
             energy[: len(below.energy)] = below.energy

@@ -13,9 +13,9 @@ from scipy import fft
 from scipy.ndimage import uniform_filter1d
 
 _LEAST_SAMPLES = 64
-_MOST_SAMPLES = 2**15
+_MOST_SAMPLES = 2**14
 _MARGIN = 8.0  # noise passes for a line about once in e to this power
-_LEAD = 2.0
+_LEAD = 2.0  # of the best line over the next
 _BACKGROUND_BINS = 129
 # Where a line is looked for, in units of the bandwidth.
 _LINEAR_RATES = (0.5, 1.15)
@@ -23,9 +23,10 @@ _FSK_RATES = (0.15, 1.4)
 _OQPSK_SPACINGS = (1.12, 1.9)
 _MSK_SPACINGS = (0.75, 1.12)
 _SMOOTHING = (1, 3, 9)  # before edges are timed, in units of 1 / bandwidth
-_LEAST_EDGES = 24
+_MOST_SPANS = 1200  # of the smoothing, in which edges are looked for
+_LEAST_EDGES = 24  # also the size of the groups in which they are compared
 _MOST_GROUPS = 50
-_MOST_SPANS = 2000
+_MOST_OFF_LEVEL = 0.6  # of the on level, in amplitude keying
 _GAPS = (0.5, 100)  # the shortest between edges, in units of 1 / bandwidth; longer ones are slots
 _GRID_RATES = (0.55, 1.3)  # in units of 1 / the shortest gap between edges
 # How well edges keep to a grid: 1 is perfectly, and edges at random reach 0.2.
@@ -51,6 +52,7 @@ def symbol_rate(samples: NDArray[np.complex64], bandwidth: float) -> float | Non
     x, amplitude = x * scale, amplitude * scale
     turn = x[1:] * x[:-1].conj()
 
+    # Sharp keying has strong harmonics in every spectrum, so its edges are asked first.
     grid = max(_keying_grid(amplitude, turn, round(s / bandwidth), bandwidth) for s in _SMOOTHING)
     if grid.score > _CLEAR_COHERENCE:
         return grid.rate
@@ -130,7 +132,9 @@ def _keying_grid(
     level = _smooth(amplitude[1 : 1 + span * _MOST_SPANS], span)[::step]
     swing = _smooth(turn.imag[: span * _MOST_SPANS], span)[::step]
     on = level > _midpoint(level)
-    if level[~on].sum() / max((~on).sum(), 1) > 0.6 * level[on].sum() / max(on.sum(), 1):
+    if level[~on].sum() / max((~on).sum(), 1) > _MOST_OFF_LEVEL * level[on].sum() / max(
+        on.sum(), 1
+    ):
         on[:] = True
     frequency = swing / (level * level + np.finfo(np.float32).tiny)
     lines = (

@@ -18,8 +18,9 @@ _LEVEL_STEP = 20.0  # a greater jump in power is another transmitter
 _SMALL_STEP = 4.0  # the same, where the band or a pause also speaks against it
 _WIDTH_STEP = 8.0  # a greater change of width is suspect too
 _DRIFT = 0.2  # of the width; less than lies between two channels
-_RESUME_LIKENESS = 0.65
+_RESUME_LIKENESS = 0.78
 _PLATEAU_LIKENESS = 0.7
+_GUEST_SNR = 1.5  # anything fainter on a plateau may be the plateau's own rounded top
 _STALE = 1.1  # the band is measured again when the energy has grown by this
 _MOST_REPLACED = 64
 
@@ -68,13 +69,15 @@ class Track:
         self.heard = max(self.heard, box.stop)
 
     def absorb(self, other: "Track") -> None:
+        weak, strong = sorted((self, other), key=lambda track: track.mean_power)
+        # The edges of a much weaker part are mostly those of the noise.
+        timed = (weak, strong) if strong.mean_power < _LEVEL_STEP * weak.mean_power else (strong,)
+        self.start, self.stop = min(t.start for t in timed), max(t.stop for t in timed)
+        self.on_cells = max(track.on_cells for track in timed)
+        self.heard = max(self.heard, other.heard)
+        self.power, self.noise = strong.power, strong.noise
         self.energy += other.energy
         self.total += other.total
-        self.start, self.stop = min(self.start, other.start), max(self.stop, other.stop)
-        self.heard = max(self.heard, other.heard)
-        self.on_cells = max(self.on_cells, other.on_cells)
-        if other.power > self.power:
-            self.power, self.noise = other.power, other.noise
         self.measure_band()
         self.supersede(other)
 
@@ -186,7 +189,12 @@ class Tracker:
         track.plateau = True
         track.add(box)
         track.measure_band()
-        track.hosted += sum(b.energy.sum() for b in boxes if b.band.overlap(box.band) > 0)
+        track.hosted += sum(
+            guest.energy.sum()
+            for guest in boxes
+            if guest.band.overlap(box.band) > 0
+            and guest.power > _GUEST_SNR * guest.noise * guest.band.width
+        )
 
     def _lower_plateaus(self, boxes: list[Box], plateau: Box | None) -> None:
         """A plateau that stops shows the floor beneath it, and so proves to be a signal."""
