@@ -33,6 +33,11 @@ inputs:
   id: emissions
   optional: true
 
+outputs:
+- domain: message
+  id: commands
+  optional: true
+
 asserts:
 - ${ sample_rate >= 0 }
 - ${ 0 < history <= 600 }
@@ -58,6 +63,9 @@ documentation: |-
   Input:
   in: the same stream that feeds the monitor. Boxes are placed by sample count.
   emissions: records from that monitor. If it reports starts and updates, boxes appear while emissions last.
+
+  Output:
+  commands: connect it to the monitor's commands; then click a box to teach that signal's name.
 
   Parameters:
   Sample Rate: in Hz; 0 follows the rx_rate tags.

@@ -46,6 +46,9 @@ parameters:
 inputs:
 - domain: stream
   dtype: complex
+- domain: message
+  id: commands
+  optional: true
 
 outputs:
 - domain: stream
@@ -71,12 +74,15 @@ templates:
         tag_on_change=${tag_on_change},
         overload='${overload}',
     )
+  callbacks:
+  - set_model(${model})
 
 documentation: |-
   Tags each frame of a stream with its modulation.
 
   Input:
   One channel near 0 Hz, at any gain, best at 2 to 10 samples per symbol. For a whole band, use the Band Monitor.
+  commands: a pair or dict with the key model swaps to that file.
 
   Output:
   The same samples and tags. Each frame's first sample gains "modulation" (a symbol) and "confidence" (a double).

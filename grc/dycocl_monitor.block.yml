@@ -34,6 +34,11 @@ parameters:
   dtype: file_open
   default: ''
   hide: ${ 'none' if model else 'part' }
+- id: save_to
+  label: Save Names To
+  dtype: file_save
+  default: ''
+  hide: ${ 'none' if save_to else 'part' }
 - id: device
   label: Device
   dtype: string
@@ -44,6 +49,9 @@ parameters:
 inputs:
 - domain: stream
   dtype: complex
+- domain: message
+  id: commands
+  optional: true
 
 outputs:
 - domain: message
@@ -68,16 +76,19 @@ templates:
         overload='${overload}',
         live=${live},
         baseband=${baseband},
+        save_to=${save_to},
     )
   callbacks:
   - set_sample_rate(${sample_rate})
   - set_centre_freq(${centre_freq})
+  - set_model(${model})
 
 documentation: |-
   Finds, measures and names every emission in a band.
 
   Input:
   The whole band, as the radio or the recording gives it. rx_freq, rx_rate and rx_time tags are heeded.
+  commands: a pair or dict with teach (a name for the latest signal, or for the record id), forget, save or model.
 
   Output:
   emissions: a dict for each emission, with its time, frequency, bandwidth, SNR, symbol rate, modulation and confidence.
@@ -89,5 +100,6 @@ documentation: |-
   Overload: Drop sheds samples rather than stall a radio.
   Baseband Of: modulations to send on pdus, such as 2FSK, OOK; or all.
   Model: a model file; empty means the shipped one.
+  Save Names To: a model file that keeps what is taught, and is loaded at the next start.
 
 file_format: 1

@@ -11,7 +11,9 @@ from gnuradio import blocks, dycocl, gr
 from gnuradio.dycocl._messages import to_message
 from gnuradio.dycocl.view import theme
 from gnuradio.dycocl.view.history import History
-from PyQt5.QtWidgets import QApplication
+from PyQt5.QtCore import QPoint, Qt
+from PyQt5.QtTest import QTest
+from PyQt5.QtWidgets import QApplication, QInputDialog
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -121,3 +123,21 @@ def test_samples_come_in_long_pieces_so_that_rests_do_not_stall_the_source(monke
     flowgraph.run()
     assert sum(lengths) == 2**21
     assert max(lengths) > 2**14
+
+
+def test_a_click_on_a_box_sends_its_name_to_the_monitor(record, monkeypatch):
+    monkeypatch.setattr(QInputDialog, "getText", lambda *_: (" door bell ", True))
+    view, store = dycocl.band_view(1e6, history=1), blocks.message_debug()
+    flowgraph, announcer = gr.top_block(), LateAnnouncer([to_message(record)])
+    flowgraph.connect(blocks.vector_source_c(burst()), view)
+    flowgraph.connect(blocks.vector_source_c([0]), announcer)
+    flowgraph.msg_connect(announcer, "emissions", view, "emissions")
+    flowgraph.msg_connect(view, "commands", store, "store")
+    flowgraph.run()
+    view.widget.grab()
+    [box] = view.widget.boxes
+    for point in (QPoint(1, 1), box.outline.center().toPoint()):
+        QTest.mouseClick(view.widget, Qt.MouseButton.LeftButton, pos=point)
+    port = pmt.intern("store")
+    assert pmt.to_python(store.delete_head_nowait(port)) == {"teach": "door bell", "id": record.id}
+    assert store.empty_p(port)

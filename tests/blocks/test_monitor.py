@@ -3,6 +3,7 @@ import time
 import numpy as np
 import pytest
 
+from dycocl.errors import TeachingError
 from dycocl.recognition.band_monitor import BandMonitor
 from dycocl.tuning import Tuning
 
@@ -96,6 +97,41 @@ def test_bad_arguments_are_refused_at_construction():
     for name, value in (("sample_rate", -1), ("overload", "no"), ("baseband", ["GMSK"])):
         with pytest.raises(ValueError, match=name):
             dycocl.monitor(**{name: value})
+
+
+def tell(block, *messages):
+    for message in messages:
+        block._work.to_basic_block()._post(pmt.intern("commands"), message)
+
+
+def test_a_message_names_the_current_signal_and_the_name_is_kept(run, signals, tmp_path):
+    saved, band = tmp_path / "names.safetensors", signals.band()
+    block = dycocl.monitor(1e6, save_to=saved)
+    assert [r.label for r in run(block, blocks.vector_source_c(band))] == ["QPSK", "BPSK"]
+    junk = [pmt.PMT_T, pmt.to_pmt({"teach": 5}), pmt.to_pmt({"teach": "x", "id": 99})]
+    junk += [pmt.to_pmt({"model": "missing"}), pmt.to_pmt({"save": str(tmp_path)})]
+    latest = pmt.cons(pmt.intern("teach"), pmt.intern("beacon"))
+    tell(block, *junk, latest, pmt.to_pmt({"teach": "link", "id": 0}))
+    assert [r.label for r in run(block, blocks.vector_source_c(band))] == ["link", "beacon"]
+
+    later = dycocl.monitor(1e6, save_to=saved)
+    later.forget("link")
+    assert [r.label for r in run(later, blocks.vector_source_c(band))] == ["QPSK", "beacon"]
+
+
+def test_the_model_can_be_swapped_and_no_other_file_is_overwritten(run, signals, tmp_path):
+    saved, band = tmp_path / "names.safetensors", signals.band()
+    teacher = dycocl.monitor(1e6)
+    run(teacher, blocks.vector_source_c(band))
+    teacher.teach("beacon")
+    teacher.save(saved)
+
+    block = dycocl.monitor(1e6)
+    with pytest.raises(TeachingError, match="exists"):
+        block.save(saved)
+    block.set_model(saved)
+    block.set_model(tmp_path / "missing")
+    assert [r.label for r in run(block, blocks.vector_source_c(band))] == ["QPSK", "beacon"]
 
 
 def test_a_record_survives_as_a_message(record):

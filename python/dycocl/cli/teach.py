@@ -88,7 +88,7 @@ def teach(
     pairs = {tuple(sorted((a, b))) for a in learnt for b in recogniser.confusable_with(a)}
     for one, other in sorted(pairs):
         complain(f"warning: {one} and {other} are too alike to be told apart reliably")
-    recogniser.save(output)
+    recogniser.save(output, overwrite)
     print(printable(f"Wrote {output}, which knows: {', '.join(recogniser.taught) or 'no names'}"))
 
 

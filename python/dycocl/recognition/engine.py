@@ -39,6 +39,7 @@ class Engine:
     ) -> None:
         shipped_length = DEFAULT_FRAME_LENGTH if frame_length is None else frame_length
         path = Path(model).expanduser() if model else shipped_model(shipped_length)
+        self.path = path if model else None  # None for a shipped model
         self.model = loaded = load_model(path)
         self.classes = loaded.description.classes
         self.frame_length = loaded.description.network.frame_length

@@ -37,12 +37,15 @@ class FrameClassifier:
             raise ValueError(f"hop must be a number of samples, or 0 for a whole frame, not {hop}")
         if smoothing < 1:
             raise ValueError(f"smoothing must be at least 1 frame, not {smoothing}")
-        self.engine = Engine(model, device, frame_length)
+        self.engine = self._latest_engine = Engine(model, device, frame_length)
         self.hop = hop or frame_length
         self.smoothing = smoothing
-        self._decide = Decider(self.engine.classes, self.engine.calibration.noise_guards)
         self._pending: NDArray[np.complex64]  # from `next_start` on
         self.reset()
+
+    def set_model(self, model: str | PathLike[str]) -> None:
+        """Use another model from the next piece on. Safe while `process` runs."""
+        self._latest_engine = Engine(model, str(self.engine.device), self.engine.frame_length)
 
     def reset(self) -> None:
         self.next_start = 0  # every frame that starts before this sample is settled
@@ -51,6 +54,8 @@ class FrameClassifier:
 
     def process(self, samples: NDArray[np.complex64]) -> list[Answer]:
         """The answers for the frames that `samples` [n] completes."""
+        if self._latest_engine is not self.engine:
+            self._start_deciding()
         between_frames = max(0, self.next_start - self.received)
         self.received += len(samples)
         pending = np.concatenate((self._pending, samples[between_frames:]), dtype=np.complex64)
@@ -75,6 +80,11 @@ class FrameClassifier:
 
     def _forget(self) -> None:
         self._pending = np.empty(0, np.complex64)
+        self._start_deciding()
+
+    def _start_deciding(self) -> None:
+        self.engine = self._latest_engine
+        self._decide = Decider(self.engine.classes, self.engine.calibration.noise_guards)
         self._recent: NDArray[Any] = np.zeros((self.smoothing, len(self.engine.classes)))
 
     def _smooth(self, probabilities: NDArray[np.float32]) -> NDArray[np.floating]:

@@ -8,20 +8,20 @@ from dycocl.classes import UNKNOWN
 from dycocl.model.taught import Histogram, Rhythm, Signature
 
 # Each is the difference that, with no other, puts two signatures 1 apart.
-EMBEDDING_ANGLE = 0.5  # 1 - cosine
-UNKNOWN_EMBEDDING_ANGLE = 0.25  # here the embedding also has to stand for the modulation
+EMBEDDING_ANGLE = 0.25  # 1 - cosine
 SYMBOL_RATE_RATIO = 1.08
 BANDWIDTH_RATIO = 1.5
-PROGRAMME_BANDWIDTH_RATIO = 2.2  # where the width follows the programme or the load
 TONE_SHIFT_RATIO = 1.45
 PERIOD_MISMATCH = 0.3
 MARK_SPACE_MISMATCH = 0.8
 PACKET_MISMATCH = 0.8
 
-VARYING_WIDTH = ("OOK", "OFDM", "FM", "AM", "SSB")
-# In histogram bins of 2.9%: cheap transmitters' clocks differ, but their packets' pulses do not.
+# These change with their programme or load, so their width and embedding get more room.
+CHANGEABLE = ("OFDM", "FM", "AM", "SSB")
+CHANGEABLE_ALLOWANCE = 1.8
+# In bins of 2.9%. Cheap transmitters' clocks differ, but a few more bits make another packet.
 TIMING_BLUR = 1.7
-COUNT_BLUR = 0.4
+PACKET_BLUR = 0.7
 
 
 def distance(one: Signature, other: Signature) -> float:
@@ -30,7 +30,8 @@ def distance(one: Signature, other: Signature) -> float:
     if len(modulations - {UNKNOWN}) > 1:
         return math.inf
     angle = 1 - float(np.dot(one.embedding, other.embedding))
-    terms = [angle / (UNKNOWN_EMBEDDING_ANGLE if UNKNOWN in modulations else EMBEDDING_ANGLE)]
+    allowance = 1 if modulations.isdisjoint(CHANGEABLE) else CHANGEABLE_ALLOWANCE
+    terms = [angle / EMBEDDING_ANGLE / allowance]
     if one.rhythm and other.rhythm:
         # Overload and noise change a keyed signal's width far more than its timing.
         terms += _rhythm_terms(one.rhythm, other.rhythm)
@@ -38,9 +39,7 @@ def distance(one: Signature, other: Signature) -> float:
     elif (one.rhythm or other.rhythm) and not (one.symbol_rate_hz and other.symbol_rate_hz):
         return math.inf  # a scrap of a keyed signal fits too many others
     else:
-        varies = not modulations.isdisjoint(VARYING_WIDTH)
-        width_ratio = PROGRAMME_BANDWIDTH_RATIO if varies else BANDWIDTH_RATIO
-        terms.append(_ratio_term(one.bandwidth_hz, other.bandwidth_hz, width_ratio))
+        terms.append(_ratio_term(one.bandwidth_hz, other.bandwidth_hz, BANDWIDTH_RATIO) / allowance)
         terms.append(_ratio_term(one.symbol_rate_hz, other.symbol_rate_hz, SYMBOL_RATE_RATIO))
     return math.hypot(*terms)
 
@@ -54,8 +53,8 @@ def _rhythm_terms(one: Rhythm, other: Rhythm) -> list[float]:
     spaces = _mismatch(one.spaces, other.spaces, TIMING_BLUR)
     # Whatever the message, a packet keeps either its duration or its number of pulses.
     pairs = (
-        (one.packet_durations, other.packet_durations, TIMING_BLUR),
-        (one.packet_pulses, other.packet_pulses, COUNT_BLUR),
+        (one.packet_durations, other.packet_durations, PACKET_BLUR),
+        (one.packet_pulses, other.packet_pulses, PACKET_BLUR),
     )
     packets = min((_mismatch(*pair) for pair in pairs if pair[0] and pair[1]), default=0)
     return [

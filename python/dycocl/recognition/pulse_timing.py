@@ -13,6 +13,7 @@ MOST_SAMPLES = 1 << 16
 SMOOTHINGS = (1, 2, 4, 8, 16, 32, 64)  # samples
 HYSTERESIS = 0.12  # of the distance between the two levels, each side of their middle
 FEWEST_RUNS = 8
+SHORTEST_PACKET = 24  # runs
 REPEAT_ERROR = 0.02
 PACKET_GAP = 1.4  # times the length that nine spaces in ten stay under
 
@@ -56,7 +57,7 @@ def _rhythm(
         return None, high - low
     spaces = seconds[is_whole & ~is_mark]
     gaps = np.flatnonzero(~is_mark & (seconds > PACKET_GAP * np.quantile(spaces, 0.9)))
-    is_packet = np.diff(gaps) > FEWEST_RUNS
+    is_packet = np.diff(gaps) > SHORTEST_PACKET
     first, last = gaps[:-1][is_packet] + 1, gaps[1:][is_packet]
     rhythm = Rhythm(
         marks=_histogram(seconds[is_whole & is_mark]),

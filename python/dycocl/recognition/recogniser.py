@@ -30,6 +30,7 @@ class Recogniser:
         self.taught = engine.model.description.taught  # replaced whole, never changed in place
         self._model = engine.model
         self._recent: dict[int, Finding] = {}  # by record id, the latest last
+        self._own_files = {engine.path.resolve()} if engine.path else set()
         self._lock = threading.Lock()
 
     def label(self, finding: Finding) -> str:
@@ -80,10 +81,18 @@ class Recogniser:
             and min(distance(a, b) for a in self.taught[name] for b in examples) < CONFUSABLE
         ]
 
-    def save(self, path: Path) -> None:
-        """The weights and the taught signals, as one model file."""
+    def check_output(self, path: Path) -> None:
+        """Refuse a file that holds something which saving would lose."""
+        if path.exists() and path.resolve() not in self._own_files:
+            raise TeachingError(f"{path} exists, and is not the model in use; choose another file")
+
+    def save(self, path: Path, overwrite: bool = False) -> None:
+        """Write the weights and the taught signals, as one model file."""
+        if not overwrite:
+            self.check_output(path)
         description = self._model.description.model_copy(update={"taught": self.taught})
         save_model(Model(description, self._model.network), path)
+        self._own_files.add(path.resolve())
 
 
 def check_name(name: str, classes: Iterable[str]) -> None:

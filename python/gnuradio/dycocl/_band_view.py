@@ -4,8 +4,11 @@ import time
 from operator import index
 
 import numpy as np
+import pmt
 from gnuradio import blocks, gr
-from gnuradio.dycocl._record_receiver import PORT, RecordReceiver, kept_alive
+from gnuradio.dycocl._lifetime import KeptAlive
+from gnuradio.dycocl._messages import to_dictionary
+from gnuradio.dycocl._record_receiver import PORT, RecordReceiver
 from gnuradio.dycocl._tuning_tags import TuningTags
 from gnuradio.dycocl.view.history import History
 from gnuradio.dycocl.view.widget import BandWidget
@@ -14,12 +17,14 @@ from PyQt5.QtWidgets import QApplication
 
 _BUFFER_SAMPLES = 1 << 21
 _REST_S = 0.02
+_COMMANDS = "commands"
 
 
 class band_view(gr.hier_block2):
     """A spectrum and a waterfall, with a labelled box over each emission.
 
     Give it the stream that feeds a monitor, and that monitor's `emissions`. Show its `widget`.
+    Connect `commands` to the monitor's, and a click on a box teaches it that signal's name.
 
     Args:
         sample_rate: in Hz; 0 follows the stream's `rx_rate` tags
@@ -53,7 +58,17 @@ class band_view(gr.hier_block2):
         # Two blocks, because one would stop with its stream, before the monitor's last records.
         self.connect(self, buffer, _SampleSink(shown, self._tags))
         self.message_port_register_hier_in(PORT)
-        self.msg_connect(self, PORT, RecordReceiver("band_view", shown.add_record), PORT)
+        receiver = RecordReceiver("band_view", shown.add_record)
+        self.msg_connect(self, PORT, receiver, PORT)
+
+        receiver.message_port_register_out(pmt.intern(_COMMANDS))
+        self.message_port_register_hier_out(_COMMANDS)
+        self.msg_connect(receiver, _COMMANDS, self, _COMMANDS)
+        self.widget.named.connect(
+            lambda name, record_id: receiver.message_port_pub(
+                pmt.intern(_COMMANDS), to_dictionary({"teach": name, "id": record_id})
+            )
+        )
 
     def set_sample_rate(self, sample_rate: float) -> None:
         self._tags.set_sample_rate(sample_rate)
@@ -62,12 +77,12 @@ class band_view(gr.hier_block2):
         self._tags.set_centre_freq(centre_freq)
 
 
-class _SampleSink(gr.sync_block):
+class _SampleSink(KeptAlive, gr.sync_block):
     def __init__(self, shown: History, tags: TuningTags) -> None:
         super().__init__(name="band_view_samples", in_sig=[np.complex64], out_sig=None)
         self._shown = shown
         self._tags = tags
-        kept_alive.append(self)
+        self.keep_alive()
 
     def work(self, input_items: list[NDArray[np.complex64]], output_items: list[NDArray]) -> int:
         [samples] = input_items

@@ -2,7 +2,7 @@
 
 import time
 from os import PathLike
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import pmt
 from gnuradio.dycocl._lookahead import BUFFER_SAMPLES, LookaheadBlock, LookaheadWork, Samples
@@ -27,7 +27,8 @@ class classifier(LookaheadBlock):
 
     Samples and upstream tags pass unchanged. A frame's first sample gains the tags `modulation`
     (a symbol) and `confidence` (a double). Port `changes` sends a dict of those two and
-    `sample_start` whenever the modulation changes.
+    `sample_start` whenever the modulation changes. Port `commands` takes `model`, a file to swap
+    to.
 
     Args:
         frame_length: samples in a frame; 1024 or 128 for the shipped models
@@ -56,6 +57,10 @@ class classifier(LookaheadBlock):
         frames = FrameClassifier(frame_length, model, device, hop=hop, smoothing=smoothing)
         self._work = _Tagger(frames, tag_on_change, overload)
         super().__init__(self._work)
+
+    def set_model(self, model: str | PathLike[str]) -> None:
+        """Go on with another model. One that cannot be used is logged, and the old one stays."""
+        self._work.try_command({"model": model})
 
     @property
     def shed_frames(self) -> int:
@@ -92,6 +97,11 @@ class _Tagger(LookaheadWork):
         output[:count] = samples[:count]
         self._released += count
         return count
+
+    def obey(self, command: dict[str, Any]) -> None:
+        if command.keys() != {"model"}:
+            raise ValueError(f"the one command is 'model', not {list(command)}")
+        self._frames.set_model(command["model"])
 
     def _classify(self, unseen: Samples, has_ended: bool) -> None:
         if self._overload == "drop" and len(unseen) > SHEDDING_BACKLOG:

@@ -8,23 +8,26 @@ with a large buffer and beside a null sink, whose own finishing shows that the s
 import time
 import traceback
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pmt
 from gnuradio import blocks, gr
+from gnuradio.dycocl._lifetime import KeptAlive
+from gnuradio.dycocl._messages import from_command
 from numpy.typing import NDArray
+
+from dycocl.errors import DycoclError
 
 Samples = NDArray[np.complex64]
 
 BUFFER_SAMPLES = 1 << 21
 POLL_S = 0.002
 WORK_DONE = -1
-
-# GNU Radio crashes if Python collects a block that is in a flowgraph, and does not prevent it.
-_in_use: set["LookaheadWork"] = set()
+COMMANDS = "commands"
 
 
-class LookaheadWork(gr.basic_block):
+class LookaheadWork(KeptAlive, gr.basic_block):
     """The Python part. Unconsumed input is shown again, at the next call, with what came since."""
 
     def __init__(self, name: str, *, has_output: bool, message_ports: Sequence[str]) -> None:
@@ -33,11 +36,11 @@ class LookaheadWork(gr.basic_block):
         self.message_ports = message_ports
         self.end_marker = blocks.null_sink(gr.sizeof_gr_complex)
         self.log = gr.logger(name)
-        self.has_stopped = False
         for port in message_ports:
             self.message_port_register_out(pmt.intern(port))
-        _in_use.difference_update([block for block in _in_use if block.has_stopped])
-        _in_use.add(self)
+        self.message_port_register_in(pmt.intern(COMMANDS))
+        self.set_msg_handler(pmt.intern(COMMANDS), self._on_command)
+        self.keep_alive()
 
     def advance(self, samples: Samples, output: Samples | None, has_ended: bool) -> int:
         """Return how many of `samples` to consume; as many must have been written to `output`.
@@ -63,18 +66,28 @@ class LookaheadWork(gr.basic_block):
         self.consume(0, count)
         return count
 
-    def start(self) -> bool:
-        self.has_stopped = False
-        _in_use.add(self)
-        return True
+    def obey(self, command: dict[str, Any]) -> None:
+        """Carry out a message from port `commands`, or raise ValueError or a DycoclError."""
+        raise NotImplementedError
 
-    def stop(self) -> bool:
-        self.has_stopped = True
-        return True
+    def try_command(self, command: dict[str, Any]) -> None:
+        """Log a failure, since raising from a handler or a GUI's callback would end the program."""
+        try:
+            self.obey(command)
+        except (DycoclError, ValueError, TypeError) as error:
+            self.log.error(f"command not carried out: {error}")
+
+    def _on_command(self, message: pmt.pmt_base) -> None:
+        try:
+            command = from_command(message)
+        except ValueError as error:
+            self.log.error(str(error))
+        else:
+            self.try_command(command)
 
 
 class LookaheadBlock(gr.hier_block2):
-    """What users connect: one complex input, and the outputs of `work`."""
+    """What users connect: one complex input, port `commands`, and the outputs of `work`."""
 
     def __init__(self, work: LookaheadWork) -> None:
         stream = gr.io_signature(1, 1, gr.sizeof_gr_complex)
@@ -88,6 +101,8 @@ class LookaheadBlock(gr.hier_block2):
         if work.has_output:
             work.set_min_output_buffer(0, BUFFER_SAMPLES // 4)
             self.connect(work, self)
+        self.message_port_register_hier_in(COMMANDS)
+        self.msg_connect(self, COMMANDS, work, COMMANDS)
         for port in work.message_ports:
             self.message_port_register_hier_out(port)
             self.msg_connect(work, port, self, port)

@@ -1,6 +1,7 @@
 """Records as PMT messages."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 import pmt
@@ -39,6 +40,16 @@ def from_message(message: pmt.pmt_base) -> Record:
         return _RECORD.validate_python((values,))[0]
     except (TypeError, ValueError) as error:
         raise ValueError("the message is not an emission record") from error
+
+
+def from_command(message: pmt.pmt_base) -> dict[str, Any]:
+    """A dict, or one (key, value) pair. Raises ValueError for anything else."""
+    if pmt.is_pair(message) and pmt.is_symbol(pmt.car(message)):
+        message = pmt.dict_add(pmt.make_dict(), pmt.car(message), pmt.cdr(message))
+    try:
+        return dict(pmt.to_python(message))
+    except (TypeError, ValueError) as error:
+        raise ValueError("a command must be a dict or a (key, value) pair") from error
 
 
 def to_pdu(record: Record, baseband: Baseband) -> pmt.pmt_base:

@@ -3,7 +3,8 @@
 from collections.abc import Collection
 from contextlib import suppress
 from os import PathLike
-from typing import TYPE_CHECKING
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import pmt
 from gnuradio.dycocl._lookahead import LookaheadBlock, LookaheadWork, Samples
@@ -33,6 +34,9 @@ class monitor(LookaheadBlock):
     Port `emissions` sends each record as a dict. Port `pdus` sends the record and the baseband
     samples of each finished emission whose modulation is listed in `baseband`.
 
+    Port `commands` takes a dict or a pair: `teach` (a name, for the latest signal or for record
+    `id`), `forget` (a name), `save` (a file) or `model` (a file).
+
     Args:
         sample_rate: in Hz; 0 follows the stream's `rx_rate` tags
         centre_freq: in Hz; None follows the stream's `rx_freq` tags
@@ -40,7 +44,8 @@ class monitor(LookaheadBlock):
         device: "auto" (CUDA when present), "cpu" or "cuda"
         overload: "wait" is exact; "drop" sheds samples rather than stall a radio
         live: also report an emission when it starts and while it lasts
-        baseband: modulations to send on `pdus`, such as ["2FSK", "OOK"], or "all"
+        baseband: modulations or names to send on `pdus`, such as ["2FSK", "OOK"], or "all"
+        save_to: a model file to write after each `teach` and `forget`, and to go on from next time
     """
 
     def __init__(
@@ -53,10 +58,14 @@ class monitor(LookaheadBlock):
         overload: Overload = "wait",
         live: bool = False,
         baseband: str | Collection[str] = (),
+        save_to: str | PathLike[str] = "",
     ) -> None:
         from dycocl.recognition.band_monitor import BandMonitor  # GRC must not load torch
 
         check_overload(overload)
+        saved = Path(save_to).expanduser() if save_to else None
+        if saved and saved.exists():
+            model = model or saved
         band = BandMonitor(
             Tuning(PLACEHOLDER_RATE_HZ),
             model=model,
@@ -64,8 +73,12 @@ class monitor(LookaheadBlock):
             live=live,
             keep_baseband=bool(baseband),
         )
-        wanted = _wanted_modulations(baseband, {*band.recogniser.classes, UNKNOWN})
-        self._work = _Publisher(band, sample_rate, centre_freq, overload, wanted)
+        if saved:
+            band.recogniser.check_output(saved)
+        wanted = _wanted_modulations(
+            baseband, {*band.recogniser.classes, *band.recogniser.taught, UNKNOWN}
+        )
+        self._work = _Publisher(band, sample_rate, centre_freq, overload, wanted, saved)
         super().__init__(self._work)
 
     def set_sample_rate(self, sample_rate: float) -> None:
@@ -73,6 +86,21 @@ class monitor(LookaheadBlock):
 
     def set_centre_freq(self, centre_freq: float | None) -> None:
         self._work.tags.set_centre_freq(centre_freq)
+
+    def set_model(self, model: str | PathLike[str]) -> None:
+        """Go on with another model. One that cannot be used is logged, and the old one stays."""
+        self._work.try_command({"model": model})
+
+    def teach(self, name: str, record_id: int | None = None) -> None:
+        """Name the latest signal, or a recent record's; later ones like it carry that label."""
+        self._work.obey({"teach": name, "id": record_id})
+
+    def forget(self, name: str) -> None:
+        self._work.obey({"forget": name})
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write the model with its taught names, to a new file or to the one that it came from."""
+        self._work.obey({"save": path})
 
     @property
     def shed_samples(self) -> int:
@@ -84,7 +112,7 @@ def _wanted_modulations(baseband: str | Collection[str], known: set[str]) -> set
     names = set(baseband.replace(",", " ").split() if isinstance(baseband, str) else baseband)
     if strangers := names - known - {EVERY_MODULATION}:
         raise ValueError(f"baseband names {sorted(strangers)}; the model knows {sorted(known)}")
-    return known if EVERY_MODULATION in names else names
+    return names
 
 
 class _Publisher(LookaheadWork):
@@ -95,6 +123,7 @@ class _Publisher(LookaheadWork):
         centre_freq: float | None,
         overload: Overload,
         wanted: set[str],
+        save_to: Path | None,
     ) -> None:
         super().__init__("monitor", has_output=False, message_ports=(EMISSIONS, PDUS))
         self.tags = TuningTags(sample_rate, centre_freq, self.log.warn)
@@ -102,6 +131,7 @@ class _Publisher(LookaheadWork):
         self._band = band
         self._overload = overload
         self._wanted = wanted
+        self._save_to = save_to
         self._untuned_samples: int | None = 0  # None once a rate is known
 
     def start(self) -> bool:
@@ -120,6 +150,26 @@ class _Publisher(LookaheadWork):
         # Leaving a sample unconsumed keeps the scheduler calling until the end can be seen.
         self._held = 1
         return end - self._held
+
+    def obey(self, command: dict[str, Any]) -> None:
+        recogniser = self._band.recogniser
+        match command:
+            case {"model": path}:
+                self._band.set_model(path)
+                return
+            case {"save": path}:
+                recogniser.save(Path(path).expanduser())
+                return
+            case {"teach": str(name)}:
+                recogniser.teach(name, [recogniser.signature_of(command.get("id"))])
+                for other in recogniser.confusable_with(name):
+                    self.log.warn(f"{name} and {other} are too alike to be told apart reliably")
+            case {"forget": str(name)}:
+                recogniser.forget(name)
+            case _:
+                raise ValueError(f"expected teach, forget, save or model, not {command}")
+        if self._save_to:
+            recogniser.save(self._save_to)
 
     def _submit(self, start: int, samples: Samples) -> None:
         shed_before, done = self._worker.shed_samples, 0
@@ -148,7 +198,11 @@ class _Publisher(LookaheadWork):
     def _publish(self, records: list[Record]) -> None:
         for record in records:
             self.message_port_pub(pmt.intern(EMISSIONS), to_message(record))
-            if record.baseband and record.modulation in self._wanted:
+            if record.baseband and self._wanted & {
+                EVERY_MODULATION,
+                record.modulation,
+                record.label,
+            }:
                 self.message_port_pub(pmt.intern(PDUS), to_pdu(record, record.baseband))
 
     def stop(self) -> bool:

@@ -11,9 +11,6 @@ from dycocl.recognition.record import Record
 
 PORT = "emissions"
 
-# Connecting a Python block does not keep it from being collected, and GNU Radio then crashes.
-kept_alive: list[gr.gateway.gateway_block] = []
-
 
 class RecordReceiver(gr.basic_block):
     """Hands each record to `on_record`, and complains of any message that fails."""
@@ -24,8 +21,8 @@ class RecordReceiver(gr.basic_block):
         self._complain = gr.logger(name).warn
         self.message_port_register_in(pmt.intern(PORT))
         self.set_msg_handler(pmt.intern(PORT), self._on_message)
-        kept_alive.append(self)
         # A monitor that is stopped ends its open emissions, after this block's thread has gone.
+        # The registration also keeps Python from collecting the block while a flowgraph uses it.
         atexit.register(self.stop)
 
     def stop(self) -> bool:

@@ -4,9 +4,9 @@ import html
 
 from gnuradio.dycocl.view import boxes, plots, theme
 from gnuradio.dycocl.view.history import History, Snapshot
-from PyQt5.QtCore import QEvent, QRectF, QSize, Qt, QTimerEvent
-from PyQt5.QtGui import QHelpEvent, QPainter, QPaintEvent
-from PyQt5.QtWidgets import QSizePolicy, QToolTip, QWidget
+from PyQt5.QtCore import QEvent, QRectF, QSize, Qt, QTimerEvent, pyqtSignal
+from PyQt5.QtGui import QHelpEvent, QMouseEvent, QPainter, QPaintEvent
+from PyQt5.QtWidgets import QInputDialog, QSizePolicy, QToolTip, QWidget
 
 from dycocl.recognition.record import Record
 from dycocl.report.terminal import HEADINGS, cells
@@ -19,6 +19,8 @@ _SPECTRUM_SHARE = 0.18
 
 class BandWidget(QWidget):
     """Repaints on a timer of its own, so a flowgraph never calls Qt or waits for it."""
+
+    named = pyqtSignal(str, int)  # what the user called an emission, and its id
 
     def __init__(self, history: History) -> None:
         super().__init__()
@@ -55,6 +57,16 @@ class BandWidget(QWidget):
             QToolTip.showText(event.globalPos(), "<hr>".join(map(_describe, under)), self)
             return True
         return super().event(event)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        under = [box for box in self.boxes if box.outline.contains(event.localPos())]
+        if under and event.button() == Qt.MouseButton.LeftButton:
+            record = min(under, key=lambda box: box.outline.width() * box.outline.height()).record
+            facts = dict(zip(HEADINGS, cells(record), strict=True))
+            question = f"Name for signals like this one, at {facts['Frequency']}:"
+            name, is_confirmed = QInputDialog.getText(self, "Teach a signal", question)
+            if is_confirmed and name.strip():
+                self.named.emit(name.strip(), record.id)
 
     def _say(self, painter: QPainter, text: str) -> None:
         painter.setPen(theme.FAINT_TEXT)
