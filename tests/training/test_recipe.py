@@ -4,7 +4,7 @@ import pytest
 
 from dycocl.errors import RecipeError
 from dycocl.model.file import load_model, shipped_model
-from dycocl.training.recipe import load_recipe
+from dycocl.training.recipe import Recipe, load_recipe
 
 RECIPE = """\
 size: compact
@@ -49,5 +49,5 @@ def test_a_fault_is_named_in_one_line(tmp_path, text, message):
 def test_the_shipped_models_came_from_the_committed_recipes(frame_length):
     recipe = load_recipe(Path(__file__).parents[2] / "recipes" / f"compact-{frame_length}.yaml")
     description = load_model(shipped_model(frame_length)).description
-    assert description.recipe == recipe.model_dump(mode="json")
+    assert Recipe.model_validate(description.recipe) == recipe
     assert description.network == recipe.network

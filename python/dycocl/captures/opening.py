@@ -40,6 +40,12 @@ def open_capture(
     return Capture(layout.data_path, stored, extents)
 
 
+def list_captures(folder: Path) -> list[Path]:
+    """The folder's own files in order of name, without hidden ones, and a SigMF pair once."""
+    files = sorted(path for path in folder.glob("[!.]*") if path.is_file())
+    return [path for path in files if sigmf_pair.find_metadata(path) in (None, path)]
+
+
 def require_format_and_rate(
     sample_format: str | None, sample_rate_hz: float | None
 ) -> tuple[SampleFormat, float]:

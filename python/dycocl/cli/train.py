@@ -1,11 +1,13 @@
 """`gr-dycocl train`: make a model from a recipe."""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from dycocl.cli.options import Device, Overwrite, check_output
+from dycocl.captures import open_capture
+from dycocl.cli.options import Device, Format, Overwrite, Rate, check_output
 
 
 def train(
@@ -16,6 +18,8 @@ def train(
             "--output", "-o", metavar="FILE", help="By default, runs/ and the recipe's name."
         ),
     ] = None,
+    rate: Rate = None,
+    sample_format: Format = None,
     device: Device = "auto",
     overwrite: Overwrite = False,
 ) -> None:
@@ -33,9 +37,10 @@ def train(
     from dycocl.training.pipeline import run_recipe
 
     checkpoint = output.with_name(f"{output.name}.checkpoint")
+    read = partial(open_capture, sample_rate_hz=rate, sample_format=sample_format)
     with training_progress() as report:
-        model = run_recipe(settings, checkpoint, prepare_device(device), report)
+        model = run_recipe(settings, checkpoint, prepare_device(device), report, read)
     save_model(model, output)
     checkpoint.unlink(missing_ok=True)
     accuracy = model.description.validation["accuracy"]
-    print(f"Wrote {output}: right on {accuracy:.1%} of held-out simulated frames")
+    print(f"Wrote {output}: right on {accuracy:.1%} of held-out frames")

@@ -1,10 +1,12 @@
 """Cutting an emission into frames at the scale that the network knows."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import NDArray
 from scipy import fft
 
-from dycocl.spectrum import Baseband, Emission, resample
+from dycocl.spectrum import Baseband, resample
 
 # A width over the frames' rate. Wide frames show many symbols, and narrow ones their shape.
 WIDE_OCCUPANCY = 0.4
@@ -20,21 +22,22 @@ LEAST_FILL = 0.9  # a short burst is stretched to fill this much of a frame
 CANDIDATES_PER_FRAME = 4
 
 
-def cut_frames(emission: Emission, frame_length: int) -> NDArray[np.complex64]:
-    """[N, frame_length], from all through the emission but not from its pauses."""
-    if emission.backdrop or not emission.stretches:
+def cut_frames(
+    stretches: Sequence[Baseband], bandwidth_hz: float, frame_length: int
+) -> NDArray[np.complex64]:
+    """[N, frame_length], from all through an emission but not from its pauses."""
+    if not stretches:
         return np.empty((0, frame_length), np.complex64)
-    core_hz = min(emission.bandwidth_hz, CORE_MARGIN * _core_width_hz(emission.stretches[0]))
-    core_hz = max(core_hz, NARROWEST_CORE * emission.bandwidth_hz)
+    core_hz = min(bandwidth_hz, CORE_MARGIN * _core_width_hz(stretches[0]))
+    core_hz = max(core_hz, NARROWEST_CORE * bandwidth_hz)
     spans_s = (
         frame_length * WIDE_OCCUPANCY / core_hz,
-        frame_length * NARROW_OCCUPANCY / emission.bandwidth_hz,
+        frame_length * NARROW_OCCUPANCY / bandwidth_hz,
     )
     # Both spans shrink to the same for a short burst, whose frames are then cut once.
-    places = dict.fromkeys(place for span_s in spans_s for place in _choose(emission, span_s))
+    places = dict.fromkeys(place for span_s in spans_s for place in _choose(stretches, span_s))
     frames = [
-        _frame(emission.stretches[index], centre, span, frame_length)
-        for index, centre, span in places
+        _frame(stretches[index], centre, span, frame_length) for index, centre, span in places
     ]
     return np.array(frames, np.complex64).reshape(-1, frame_length)
 
@@ -50,10 +53,10 @@ def _core_width_hz(stretch: Baseband) -> float:
     )
 
 
-def _choose(emission: Emission, span_s: float) -> list[tuple[int, int, int]]:
+def _choose(stretches: Sequence[Baseband], span_s: float) -> list[tuple[int, int, int]]:
     """For each frame: its stretch's index, and its centre and length in that stretch's samples."""
     places, levels = [], []
-    for index, stretch in enumerate(emission.stretches):
+    for index, stretch in enumerate(stretches):
         active = stretch.samples[stretch.active]
         span = span_s * stretch.sample_rate_hz
         span = max(2, round(min(span, len(active) / LEAST_FILL)))

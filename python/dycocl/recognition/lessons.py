@@ -27,6 +27,7 @@ class Example(NamedTuple):
 class Choice(NamedTuple):
     taken: list[Example]  # the strongest signal and its repeats; empty if there is no signal
     left: list[Record]  # strong signals of other kinds
+    busy: list[range]  # the samples of every signal in the recording
 
 
 def find_examples(
@@ -34,7 +35,9 @@ def find_examples(
 ) -> list[Choice]:
     """One choice for each region, from one pass over the recording."""
     candidates: list[list[Example]] = [[] for _ in regions]
-    for record in filter(_is_signal, scan_capture(capture, monitor)):
+    busy = []
+    for record in filter(is_signal, scan_capture(capture, monitor)):
+        busy.append(range(record.sample_start, record.sample_start + record.sample_count))
         for region, found in zip(regions, candidates, strict=True):
             is_contender = len(found) < MOST_CANDIDATES or _energy(record) > _energy(
                 found[-1].record
@@ -42,11 +45,11 @@ def find_examples(
             if is_contender and _lies_in(record, region):
                 found.append(Example(record, monitor.recogniser.signature_of(record.id)))
                 found[:] = heapq.nlargest(MOST_CANDIDATES, found, lambda each: _energy(each.record))
-    return [_choose(found) for found in candidates]
+    return [_choose(found, busy) for found in candidates]
 
 
-def _choose(strongest_first: list[Example]) -> Choice:
-    choice = Choice([], [])
+def _choose(strongest_first: list[Example], busy: list[range]) -> Choice:
+    choice = Choice([], [], busy)
     for example in strongest_first:
         best = strongest_first[0]
         if _energy(example.record) < LEAST_SHARE * _energy(best.record):
@@ -58,7 +61,7 @@ def _choose(strongest_first: list[Example]) -> Choice:
     return choice
 
 
-def _is_signal(record: Record) -> bool:
+def is_signal(record: Record) -> bool:
     """A bare carrier has nothing to learn but its frequency."""
     if record.modulation == UNKNOWN:
         return (record.snr_db or 0) >= LEAST_UNKNOWN_SNR_DB

@@ -42,7 +42,11 @@ class EmissionNamer:
         """Name them all in one batch."""
         if not emissions:
             return []
-        frames = [cut_frames(emission, self._engine.frame_length) for emission in emissions]
+        length = self._engine.frame_length
+        frames = [
+            cut_frames(() if each.backdrop else each.stretches, each.bandwidth_hz, length)
+            for each in emissions
+        ]
         reading = self._engine.read(np.concatenate(frames))
         cuts = np.cumsum([len(each) for each in frames])[:-1]
         probabilities, embeddings = (np.split(part, cuts) for part in reading)

@@ -14,9 +14,10 @@ FALSE_CLAIMS_PER_CLASS = 1.5e-3  # share of noise frames
 
 def calibrate(scores: Tensor, labels: Tensor, classes: tuple[str, ...]) -> Calibration:
     """Fit log-probabilities [N, C] to their true `labels` [N]."""
+    # Never below 1: a few easy held-out frames are no reason to sharpen the heads further.
     temperature = minimize_scalar(
         lambda trial: functional.cross_entropy(scores.double() / trial, labels).item(),
-        bounds=(0.1, 20),
+        bounds=(1, 20),
         method="bounded",
     ).x
     on_noise = (scores[labels == classes.index(NOISE)] / temperature).softmax(-1)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import torch
 
 from dycocl.errors import RecipeError
-from dycocl.training.data import SimulatedBatches, derive_seed
+from dycocl.training.data import Batches, derive_seed
 from dycocl.training.objective import Objective
 from dycocl.training.optimisers import make_optimisers, set_learning_rate
 from dycocl.training.recipe import Stage
@@ -28,7 +28,7 @@ class Step(NamedTuple):
 def fit(
     objective: Objective,
     stage: Stage,
-    data: SimulatedBatches,
+    data: Batches,
     resume: dict[str, Any] | None,
     save: Callable[..., None],
     report: Callable[[Step], None],

@@ -12,6 +12,7 @@ from pydantic import (
     PositiveFloat,
     PositiveInt,
     ValidationError,
+    field_serializer,
     model_validator,
 )
 
@@ -53,6 +54,8 @@ class Recipe(Settings):
     size: Literal["paper", "compact"]
     frame_length: PositiveInt
     seed: NonNegativeInt = 0
+    captures: Path | None = None  # a folder to learn from, instead of the simulator's classes
+    start_from_shipped: bool = False
     snr_db: tuple[float, float] = (2.0, 36.0)
     pretraining: Pretraining
     finetuning: Finetuning
@@ -62,10 +65,17 @@ class Recipe(Settings):
     def network(self) -> NetworkConfig:
         return SIZES[self.size](self.frame_length)
 
+    @field_serializer("captures")
+    def _folder_name(self, captures: Path | None) -> str | None:
+        """A model file holds its recipe and may be shared, so it gets no whole path."""
+        return captures.name if captures else None
+
     @model_validator(mode="after")
     def _check(self) -> "Recipe":
         if self.snr_db[0] > self.snr_db[1]:
             raise ValueError("snr_db must be [lowest, highest]")
+        if self.start_from_shipped and self.size != "compact":
+            raise ValueError("start_from_shipped needs size: compact")
         _ = self.network  # refuses a frame length that the size cannot divide
         return self
 
@@ -82,12 +92,16 @@ class _UniqueKeyLoader(yaml.SafeLoader):
 
 
 def load_recipe(path: Path) -> Recipe:
+    """A relative `captures` counts from the recipe's own folder."""
     try:
         with path.open("rb") as file:
-            return Recipe.model_validate(yaml.load(file, _UniqueKeyLoader))
+            recipe = Recipe.model_validate(yaml.load(file, _UniqueKeyLoader))
     except OSError as error:
         raise RecipeError(f"{path}: {error.strerror}") from error
     except yaml.YAMLError as error:
         raise RecipeError(f"{path}: not valid YAML: {' '.join(str(error).split())}") from error
     except ValidationError as error:
         raise RecipeError(f"{path}: {explain(error)}") from error
+    if recipe.captures is None:
+        return recipe
+    return recipe.model_copy(update={"captures": path.parent / recipe.captures.expanduser()})

@@ -1,0 +1,20 @@
+# A model with your own classes. Copy this file, and set `captures` to a folder that has a
+# subfolder of recordings for each class, and any number of unlabelled recordings beside them.
+captures: captures
+size: compact
+frame_length: 1024
+start_from_shipped: true
+
+pretraining:
+  steps: 60
+  batch_size: 64
+  learning_rate: 1e-4
+  projector_width: 128
+  projection_width: 64
+
+finetuning:
+  steps: 400
+  batch_size: 64
+  learning_rate: 2e-3
+
+calibration_frames: 1000
