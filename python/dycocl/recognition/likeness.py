@@ -9,6 +9,7 @@ from dycocl.model.taught import Histogram, Rhythm, Signature
 
 # Each is the difference that, with no other, puts two signatures 1 apart.
 EMBEDDING_ANGLE = 0.25  # 1 - cosine
+BORDER_ANGLE = 0.07  # the same, where only one of the two has a known modulation
 SYMBOL_RATE_RATIO = 1.08
 BANDWIDTH_RATIO = 1.5
 TONE_SHIFT_RATIO = 1.45
@@ -16,6 +17,7 @@ PERIOD_MISMATCH = 0.3
 MARK_SPACE_MISMATCH = 0.8
 PACKET_MISMATCH = 0.8
 
+IDENTICAL = 0.07  # a distance that two bursts of one steady waveform stay within
 # These change with their programme or load, so their width and embedding get more room.
 CHANGEABLE = ("OFDM", "FM", "AM", "SSB")
 CHANGEABLE_ALLOWANCE = 1.8
@@ -29,9 +31,9 @@ def distance(one: Signature, other: Signature) -> float:
     modulations = {one.modulation, other.modulation}
     if len(modulations - {UNKNOWN}) > 1:
         return math.inf
+    allowance = CHANGEABLE_ALLOWANCE if modulations.issubset(CHANGEABLE) else 1
     angle = 1 - float(np.dot(one.embedding, other.embedding))
-    allowance = 1 if modulations.isdisjoint(CHANGEABLE) else CHANGEABLE_ALLOWANCE
-    terms = [angle / EMBEDDING_ANGLE / allowance]
+    terms = [angle / (EMBEDDING_ANGLE * allowance if len(modulations) == 1 else BORDER_ANGLE)]
     if one.rhythm and other.rhythm:
         # Overload and noise change a keyed signal's width far more than its timing.
         terms += _rhythm_terms(one.rhythm, other.rhythm)
@@ -40,7 +42,9 @@ def distance(one: Signature, other: Signature) -> float:
         return math.inf  # a scrap of a keyed signal fits too many others
     else:
         terms.append(_ratio_term(one.bandwidth_hz, other.bandwidth_hz, BANDWIDTH_RATIO) / allowance)
-        terms.append(_ratio_term(one.symbol_rate_hz, other.symbol_rate_hz, SYMBOL_RATE_RATIO))
+        # In a strange waveform the measured rate may be another of its lines.
+        if UNKNOWN not in modulations or math.hypot(*terms) > IDENTICAL:
+            terms.append(_ratio_term(one.symbol_rate_hz, other.symbol_rate_hz, SYMBOL_RATE_RATIO))
     return math.hypot(*terms)
 
 
