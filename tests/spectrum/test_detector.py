@@ -154,6 +154,13 @@ def test_ignores_the_harmonics_of_clipping(make_air):
     assert emission.bandwidth_hz < 30e3
 
 
+def test_dc_beneath_a_signal_is_not_its_noise(make_air):
+    air = make_air().add_flat(5e3, 50e3, 0.2, 0.2)
+    air.samples += 30
+    (emission,) = detect(air)
+    assert emission.snr_db == pytest.approx(20, abs=1)
+
+
 def test_receiver_noise_is_no_emission(make_air):
     """With a slope of 10 dB, a wandering DC spike, a step of the gain, and 8 bits."""
     air = make_air(2.4e6, 2**22 / 2.4e6)

@@ -145,7 +145,8 @@ def _split_in_time(
         if 1 + energy[body].sum() / expected > threshold(cells, bins):
             band, power = occupied_band(clear, first_bin), _typical(series[start:stop])
             span = first_cell + start, first_cell + stop
-            boxes.append(Box(*span, first_bin, clear, band, power, float(noise[body].mean())))
+            # The median passes over the bins where DC has raised the floor.
+            boxes.append(Box(*span, first_bin, clear, band, power, float(np.median(noise[body]))))
     return boxes
 
 
