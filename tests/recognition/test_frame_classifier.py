@@ -72,6 +72,22 @@ def test_under_one_noise_frame_in_a_hundred_gets_a_modulation(signals, frame_len
     assert np.isin(names, ["noise", "unknown"]).mean() > 0.99
 
 
+@pytest.mark.parametrize("offset", [-0.4, 0.22])
+def test_a_strong_neighbour_does_not_change_the_answer(signals, offset):
+    count = 20 * 1024
+    neighbour = (
+        1.3 * signals.psk(2, count, 64, seed=1) * np.exp(2j * np.pi * offset * np.arange(count))
+    )
+    samples = signals.psk(4, count, 6) + neighbour + signals.noise(count, 0.1)
+    assert np.mean([a.modulation == "QPSK" for a in FrameClassifier().process(samples)]) >= 0.9
+
+
+def test_the_far_tone_of_fsk_is_no_neighbour(signals):
+    bits = np.random.default_rng(0).integers(2, size=512).repeat(40)
+    samples = np.exp(2j * np.pi * np.cumsum(0.02 + 0.33 * bits)) + signals.noise(len(bits), 0.1)
+    assert {answer.modulation for answer in FrameClassifier().process(samples)} == {"2FSK"}
+
+
 def test_the_engine_agrees_with_the_network_as_trained(signals):
     frames = (signals.psk(8, 9 * 128) + signals.noise(9 * 128, 0.3)).reshape(9, 128)
     model = load_model(shipped_model(128))

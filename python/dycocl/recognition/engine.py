@@ -16,6 +16,7 @@ from dycocl.errors import ModelError
 from dycocl.model.device import prepare_device
 from dycocl.model.file import load_model, shipped_model
 from dycocl.model.network import Network, sharpened_log_probabilities
+from dycocl.recognition.isolation import without_neighbours
 
 DEFAULT_FRAME_LENGTH = 1024
 # Samples in one pass: enough to hide the cost of each call; on a CPU, few enough to stay in cache.
@@ -77,7 +78,7 @@ class Engine:
         batch = torch.from_numpy(padded).to(self.device)
         peak = torch.view_as_real(batch).abs().amax((1, 2))
         unusable = ~(peak.isfinite() & (peak > 0))
-        embeddings = self._network.embed(batch)
+        embeddings = self._network.embed(without_neighbours(batch))
         scores = sharpened_log_probabilities(self._network.classify(embeddings))
         probabilities = (scores / self.calibration.temperature).softmax(-1)
         return torch.cat((probabilities, embeddings), dim=1).masked_fill_(unusable[:, None], 0)
