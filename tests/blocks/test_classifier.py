@@ -2,7 +2,6 @@ import gc
 import subprocess
 import sys
 import time
-from itertools import groupby
 
 import numpy as np
 import pytest
@@ -57,7 +56,7 @@ def test_every_sample_and_tag_passes_and_every_frame_is_tagged(run, signals, mak
 def test_a_pause_in_mid_frame_loses_no_tag(run, signals, stuttering_source, hop):
     samples = signals.psk(2, 3000)
     source = stuttering_source(np.split(samples, [70, 1050]), pause_s=0.4)
-    output, tags, _ = run(dycocl.classifier(128, hop=hop), source)
+    output, tags, _ = run(dycocl.classifier(128, hop=float(hop)), source)
     np.testing.assert_array_equal(output, samples)
     assert list(tags["modulation"]) == list(range(0, 3000 - 127, hop))
 
@@ -132,21 +131,39 @@ def test_the_flowgraph_ends_when_a_block_downstream_is_done(finish, signals):
     assert len(sink.data()) == 5000
 
 
+def test_drop_still_sheds_after_a_restart(signals, monkeypatch):
+    probabilities = Engine.probabilities
+    monkeypatch.setattr(Engine, "probabilities", lambda *a: time.sleep(0.1) or probabilities(*a))
+    flowgraph, block = gr.top_block(), dycocl.classifier(overload="drop")
+    flowgraph.connect(blocks.vector_source_c(signals.noise(4096), True), block, blocks.null_sink(8))
+    for _ in range(2):
+        before, deadline = block.shed_frames, time.monotonic() + 20
+        flowgraph.start()
+        while block.shed_frames == before and time.monotonic() < deadline:
+            time.sleep(0.05)
+        flowgraph.stop()
+        flowgraph.wait()
+        assert block.shed_frames > before
+
+
 def test_tags_stay_on_their_samples_across_a_lock(signals):
-    pattern = np.concatenate([signals.psk(2, 8192), signals.psk(4, 8192) * 2])
+    pattern = np.concatenate([signals.psk(2, 8192), signals.psk(4, 8192) * 10])
     flowgraph, sink, block = gr.top_block(), blocks.vector_sink_c(), dycocl.classifier()
     flowgraph.connect(blocks.vector_source_c(pattern, True), blocks.throttle(8, 2e5), block, sink)
     flowgraph.start()
-    for _ in range(2):
-        before = len(sink.tags())
-        while len(sink.tags()) < before + 64:
-            time.sleep(0.05)
-        flowgraph.lock()
-        flowgraph.unlock()
+    while len(sink.tags()) < 64:
+        time.sleep(0.05)
+    flowgraph.lock()
+    sink.reset()
+    flowgraph.unlock()
+    while len(sink.tags()) < 128:
+        time.sleep(0.05)
     flowgraph.stop()
     flowgraph.wait()
-    names = [str(tag.value) for tag in sink.tags() if str(tag.key) == "modulation"]
-    assert [name for name, _ in groupby(names)].count("QPSK") >= 4
+    names = [tag for tag in sink.tags() if str(tag.key) == "modulation"][-50:-1]
+    output, first = np.array(sink.data()), sink.nitems_read(0) - len(sink.data())
+    is_loud = [np.abs(output[tag.offset - first :][:1024]).mean() > 5 for tag in names]
+    assert np.mean([str(tag.value) == "QPSK" for tag in names] == np.array(is_loud)) > 0.85
 
 
 def test_a_failure_ends_the_flowgraph_instead_of_hanging_it(run, signals, monkeypatch):
@@ -161,7 +178,7 @@ def test_bad_arguments_are_refused_at_construction(tmp_path):
             dycocl.classifier(model=tmp_path / model)
     with pytest.raises(ModelError, match="128 and 1024"):
         dycocl.classifier(256)
-    for name, value in (("hop", -1), ("smoothing", 0), ("overload", "skip")):
+    for name, value in (("hop", -1), ("hop", 0.5), ("smoothing", 0), ("overload", "skip")):
         with pytest.raises(ValueError, match=name):
             dycocl.classifier(**{name: value})
 

@@ -1,7 +1,6 @@
 import gc
 import json
-import subprocess
-import sys
+import time
 from dataclasses import replace
 
 import pytest
@@ -63,14 +62,20 @@ def test_malformed_messages_are_passed_over(tmp_path, record):
     assert logged(tmp_path / "log.jsonl", [*malformed, to_message(record)]) == [record.as_dict()]
 
 
-def test_records_that_come_after_the_flowgraph_stops_are_logged_at_exit(tmp_path, record):
-    script = f"""
-import pmt
-from dycocl.recognition.record import Record
-from gnuradio.dycocl import emission_sink
-from gnuradio.dycocl._messages import to_message
-sink = emission_sink("log.jsonl")
-sink.insert_tail(pmt.intern("emissions"), to_message({record!r}))
-"""
-    subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)
-    assert json.loads((tmp_path / "log.jsonl").read_text()) == record.as_dict()
+def test_an_emission_still_open_when_the_flowgraph_is_stopped_is_logged(signals, tmp_path):
+    samples = signals.band()[:80_000]
+    flowgraph, heard = gr.top_block(), blocks.null_sink(8)
+    monitor, sink = dycocl.monitor(1e6), dycocl.emission_sink(tmp_path / "log.jsonl")
+    endless = blocks.stream_mux(8, (len(samples), 1 << 30))
+    flowgraph.connect(blocks.vector_source_c(samples, True), (endless, 0))
+    flowgraph.connect(blocks.null_source(8), blocks.throttle(8, 1e4), (endless, 1))
+    flowgraph.connect(endless, monitor)
+    flowgraph.connect(endless, heard)
+    flowgraph.msg_connect(monitor, "emissions", sink, "emissions")
+    flowgraph.start()
+    while heard.nitems_read(0) < len(samples) + 5000:
+        time.sleep(0.05)
+    flowgraph.stop()
+    flowgraph.wait()
+    lines = (tmp_path / "log.jsonl").read_text().splitlines()
+    assert "QPSK" in [json.loads(line)["modulation"] for line in lines]

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from dycocl.errors import TeachingError
+from dycocl.model.file import shipped_model
 from dycocl.recognition.band_monitor import BandMonitor
 from dycocl.tuning import Tuning
 
@@ -99,6 +100,17 @@ def test_bad_arguments_are_refused_at_construction():
             dycocl.monitor(**{name: value})
 
 
+def test_one_sink_logs_two_monitors_to_the_end(finish, signals, stuttering_source, tmp_path):
+    flowgraph, sink = gr.top_block(), dycocl.emission_sink(tmp_path / "log.jsonl")
+    slow = stuttering_source(np.split(signals.band(), [1000]), pause_s=1.0)
+    for source in (blocks.vector_source_c(signals.band()), slow):
+        block = dycocl.monitor(1e6)
+        flowgraph.connect(source, block)
+        flowgraph.msg_connect(block, "emissions", sink, "emissions")
+    finish(flowgraph)
+    assert len((tmp_path / "log.jsonl").read_text().splitlines()) == 4
+
+
 def tell(block, *messages):
     for message in messages:
         block._work.to_basic_block()._post(pmt.intern("commands"), message)
@@ -114,7 +126,7 @@ def test_a_message_names_the_current_signal_and_the_name_is_kept(run, signals, t
     tell(block, *junk, latest, pmt.to_pmt({"teach": "link", "id": 0}))
     assert [r.label for r in run(block, blocks.vector_source_c(band))] == ["link", "beacon"]
 
-    later = dycocl.monitor(1e6, save_to=saved)
+    later = dycocl.monitor(1e6, model=shipped_model(1024), save_to=saved)
     later.forget("link")
     assert [r.label for r in run(later, blocks.vector_source_c(band))] == ["QPSK", "beacon"]
 

@@ -89,12 +89,13 @@ def test_labelled_annotations_are_lessons(signals, tmp_path):
         "captures": [{"core:sample_start": 0, "core:frequency": 100e6}],
         "annotations": [
             {"core:sample_start": 0, "core:comment": "no label"},
+            {"core:sample_start": 0, "core:label": "QPSK"},
             {"core:sample_start": 0, "core:label": "beacon", **edges},
             {"core:sample_start": 45_000, "core:sample_count": 70_000, "core:label": "<link>"},
         ],
     }
     (tmp_path / "band.sigmf-meta").write_text(json.dumps(metadata))
-    run("teach", "-o", tmp_path / "model", tmp_path / "band.sigmf-meta")
+    run("teach", "-o", tmp_path / "model", tmp_path / "band")
     assert labels(tmp_path / "model", tmp_path / "band") == ["<link>", "beacon"]
 
 
@@ -110,6 +111,7 @@ def test_a_refusal_names_its_cause_and_changes_no_file(remote, signals, tmp_path
         ([*extend, f"OOK={bell}"], "own answers"),
         ([*extend, f"={bell}"], "no name"),
         ([*extend, bell], "no labelled"),
+        (["--overwrite", "-o", bell, f"gate={bell}"], "one of the recordings"),
         ([*extend, "gate"], "NAME=CAPTURE"),
         ([*extend, "--forget", "gate"], "not taught"),
         ([*extend, f"gate={bell}", "--time", "2:1"], "lower value first"),

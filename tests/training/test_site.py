@@ -41,6 +41,9 @@ def test_a_folder_of_captures_gives_a_model_with_its_classes(signals, tmp_path, 
     assert model.description.classes == ("noise", "beacon", "drone", "unknown")
     assert model.description.recipe["captures"] == "captures"
     save_model(model, tmp_path / "model")
+    (tmp_path / "captures" / "drone").rename(tmp_path / "captures" / "aircraft")
+    with pytest.raises(RecipeError, match="other captures"):
+        train(tmp_path)
 
     for name, order in (("drone", 4), ("beacon", 2)):
         fresh = bursts(signals, order, -0.05, 1)

@@ -12,6 +12,8 @@ from dycocl.captures.layout import Layout
 from dycocl.errors import CaptureError
 from dycocl.tuning import Tuning
 
+NOTES = (".txt", ".md", ".csv", ".yaml", ".png", ".jpg", ".pdf", ".db", ".ini")
+
 
 def open_capture(
     path: str | os.PathLike[str],
@@ -41,8 +43,10 @@ def open_capture(
 
 
 def list_captures(folder: Path) -> list[Path]:
-    """The folder's own files in order of name, without hidden ones, and a SigMF pair once."""
-    files = sorted(path for path in folder.glob("[!.]*") if path.is_file())
+    """The folder's own files in order of name, without notes or hidden ones; a SigMF pair once."""
+    files = sorted(
+        path for path in folder.glob("[!.]*") if path.is_file() and path.suffix.lower() not in NOTES
+    )
     return [path for path in files if sigmf_pair.find_metadata(path) in (None, path)]
 
 

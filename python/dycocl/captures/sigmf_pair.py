@@ -23,6 +23,7 @@ from pydantic import (
 from dycocl.captures.layout import Layout, Segment
 from dycocl.captures.signatures import HEAD_BYTES, read_head, require_bare_samples
 from dycocl.errors import CaptureError
+from dycocl.tuning import LATEST_UTC
 
 META, DATA = ".sigmf-meta", ".sigmf-data"
 MAX_METADATA_BYTES = 64 << 20  # room for some 200,000 annotations
@@ -154,6 +155,7 @@ def _utc(stamp: object) -> datetime | None:
     """A time that cannot be read is unknown: the samples are still good."""
     try:
         moment = _DATETIME.validate_python(stamp)
-        return moment.replace(tzinfo=moment.tzinfo or timezone.utc).astimezone(timezone.utc)
+        moment = moment.replace(tzinfo=moment.tzinfo or timezone.utc).astimezone(timezone.utc)
+        return moment if moment < LATEST_UTC else None
     except (ValidationError, OverflowError):
         return None

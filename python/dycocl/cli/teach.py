@@ -1,6 +1,7 @@
 """`gr-dycocl teach`: learn named signals from recordings."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, NamedTuple
 
@@ -8,9 +9,12 @@ import typer
 
 from dycocl.captures import Capture, open_capture
 from dycocl.captures.region import EVERYTHING, Interval, Region, labelled_regions
+from dycocl.captures.sigmf_pair import find_metadata
+from dycocl.classes import UNKNOWN
 from dycocl.cli.messages import complain
 from dycocl.cli.options import Device, Format, Freq, Model, Overwrite, Rate, check_output
 from dycocl.errors import TeachingError
+from dycocl.files import user_path
 from dycocl.recognition.record import Record
 from dycocl.report.terminal import HEADINGS, cells, printable
 from dycocl.tuning import Tuning
@@ -21,7 +25,8 @@ if TYPE_CHECKING:
 
 
 class _Lesson(NamedTuple):
-    path: str
+    path: Path
+    is_annotated: bool
     capture: Capture
     signals: list[tuple[str, Region]]  # each name, and where to look for it
 
@@ -57,26 +62,15 @@ def teach(
     """Learn named signals from one or more recordings each. --model extends a model."""
     if not lessons and not forget:
         raise TeachingError("give NAME=CAPTURE to learn a signal, or --forget NAME")
-    is_extended = bool(model) and Path(model).resolve() == output.resolve()
+    is_extended = bool(model) and user_path(model).resolve() == output.resolve()
     check_output(output, overwrite or is_extended)
     region = Region(_interval("--time", time, float), _interval("--band", band, _signed_hz))
-
-    def read(lesson: str) -> _Lesson:
-        name, path = ("", lesson) if Path(lesson).exists() else lesson.partition("=")[::2]
-        if not path:
-            raise TeachingError(f"{lesson!r} is neither NAME=CAPTURE nor a file")
-        capture = open_capture(
-            Path(path).expanduser(),
-            sample_rate_hz=rate,
-            centre_hz=freq,
-            sample_format=sample_format,
-        )
-        signals = [(name, region)] if path != lesson else labelled_regions(Path(path), capture)
-        if not signals:
-            raise TeachingError(f"{path} has no labelled SigMF annotations; give NAME={path}")
-        return _Lesson(path, capture, signals)
-
-    readings = [read(lesson) for lesson in lessons or ()]
+    read = partial(open_capture, sample_rate_hz=rate, centre_hz=freq, sample_format=sample_format)
+    readings = [_read_lesson(lesson, region, read) for lesson in lessons or ()]
+    for reading in readings:
+        inputs = (reading.capture.data_path, find_metadata(reading.path) or reading.path)
+        if output.resolve() in {path.resolve() for path in inputs}:
+            raise TeachingError(f"{output} is one of the recordings; choose another --output")
 
     from dycocl.recognition.band_monitor import BandMonitor
 
@@ -92,10 +86,31 @@ def teach(
     print(printable(f"Wrote {output}, which knows: {', '.join(recogniser.taught) or 'no names'}"))
 
 
+def _read_lesson(lesson: str, region: Region, read: Callable[[Path], Capture]) -> _Lesson:
+    path = user_path(lesson)
+    if "=" in lesson and not path.exists():
+        name, _, rest = lesson.partition("=")
+        return _Lesson(user_path(rest), False, read(user_path(rest)), [(name, region)])
+    if not (path.exists() or find_metadata(path)):
+        raise TeachingError(f"{lesson!r} is neither NAME=CAPTURE nor a file")
+    if region != Region():
+        raise TeachingError(f"--time and --band go with NAME=CAPTURE, not with {lesson}")
+    capture = read(path)
+    return _Lesson(path, True, capture, labelled_regions(path, capture))
+
+
 def _learn(lesson: _Lesson, monitor: "BandMonitor") -> set[str]:
     from dycocl.recognition.lessons import find_examples
 
-    names, regions = zip(*lesson.signals, strict=True)
+    # Annotations often label modulations too, which the model needs no teaching in.
+    known = (*monitor.recogniser.classes, UNKNOWN) if lesson.is_annotated else ()
+    signals = [(name, region) for name, region in lesson.signals if name not in known]
+    if not signals:
+        raise TeachingError(
+            f"{lesson.path} has no labelled SigMF annotations, other than modulations;"
+            f" give NAME={lesson.path}"
+        )
+    names, regions = zip(*signals, strict=True)
     learnt = set()
     for name, choice in zip(names, find_examples(lesson.capture, regions, monitor), strict=True):
         if not choice.taken:

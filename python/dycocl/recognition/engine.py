@@ -3,7 +3,6 @@
 from copy import deepcopy
 from itertools import pairwise
 from os import PathLike
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +12,7 @@ from torch import nn
 from torch.nn.utils import fuse_conv_bn_eval
 
 from dycocl.errors import ModelError
+from dycocl.files import user_path
 from dycocl.model.device import prepare_device
 from dycocl.model.file import load_model, shipped_model
 from dycocl.model.network import Network, sharpened_log_probabilities
@@ -39,7 +39,7 @@ class Engine:
         self, model: str | PathLike[str] = "", device: str = "auto", frame_length: int | None = None
     ) -> None:
         shipped_length = DEFAULT_FRAME_LENGTH if frame_length is None else frame_length
-        path = Path(model).expanduser() if model else shipped_model(shipped_length)
+        path = user_path(model) if model else shipped_model(shipped_length)
         self.path = path if model else None  # None for a shipped model
         self.model = loaded = load_model(path)
         self.classes = loaded.description.classes

@@ -33,10 +33,9 @@ class FrameClassifier:
         hop: int = 0,
         smoothing: int = 1,
     ) -> None:
-        if hop < 0:
-            raise ValueError(f"hop must be a number of samples, or 0 for a whole frame, not {hop}")
-        if smoothing < 1:
-            raise ValueError(f"smoothing must be at least 1 frame, not {smoothing}")
+        frame_length = _whole("frame_length", frame_length, least=1)
+        hop = _whole("hop", hop, least=0)
+        smoothing = _whole("smoothing", smoothing, least=1)
         self.engine = self._latest_engine = Engine(model, device, frame_length)
         self.hop = hop or frame_length
         self.smoothing = smoothing
@@ -97,3 +96,10 @@ class FrameClassifier:
         sums = running[self.smoothing :] - running[: -self.smoothing]
         has_evidence = probabilities.any(1, keepdims=True)
         return has_evidence * sums / np.maximum(sums.sum(1, keepdims=True), 1)
+
+
+def _whole(name: str, value: float, least: int) -> int:
+    """Flowgraphs compute their parameters, so 512.0 is as good as 512."""
+    if not (value >= least and value % 1 == 0):
+        raise ValueError(f"{name} must be a whole number of at least {least}, not {value}")
+    return int(value)

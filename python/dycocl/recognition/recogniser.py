@@ -82,7 +82,9 @@ class Recogniser:
         ]
 
     def check_output(self, path: Path) -> None:
-        """Refuse a file that holds something which saving would lose."""
+        """Refuse a path that cannot be written, or holds something which saving would lose."""
+        if not path.parent.is_dir():
+            raise TeachingError(f"{path}: there is no folder {path.parent}")
         if path.exists() and path.resolve() not in self._own_files:
             raise TeachingError(f"{path} exists, and is not the model in use; choose another file")
 

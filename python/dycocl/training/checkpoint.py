@@ -10,19 +10,18 @@ import torch
 
 from dycocl.errors import RecipeError
 from dycocl.files import write_atomically
-from dycocl.training.recipe import Recipe
 
 
 @dataclass(frozen=True)
 class Checkpoint:
-    """One file, which only the recipe that wrote it may resume."""
+    """One file, which only the recipe and the data that wrote it may resume."""
 
     path: Path
-    recipe: Recipe
+    identity: str  # of the recipe and the data
 
     def save(self, **state: Any) -> None:
         content = io.BytesIO()
-        torch.save({"recipe": self.recipe.model_dump_json(), **state}, content)
+        torch.save({"identity": self.identity, **state}, content)
         write_atomically(self.path, content.getvalue())
 
     def load(self) -> dict[str, Any] | None:
@@ -33,8 +32,8 @@ class Checkpoint:
             state = torch.load(self.path, map_location="cpu", weights_only=True)
         except (pickle.UnpicklingError, RuntimeError, EOFError) as error:
             raise RecipeError(f"{self.path}: damaged; delete it to start again") from error
-        if state.pop("recipe") != self.recipe.model_dump_json():
+        if state.pop("identity") != self.identity:
             raise RecipeError(
-                f"{self.path} belongs to a different recipe; delete it, or choose another output"
+                f"{self.path} is from a different recipe or other captures; delete it"
             )
         return state

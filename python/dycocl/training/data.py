@@ -34,6 +34,7 @@ class Material(NamedTuple):
     unlabelled: Source
     labelled: Source
     held_out: Source
+    digest: str = ""  # changes with the data, where the recipe does not fix it
 
 
 class FramePool:

@@ -32,13 +32,13 @@ def run_recipe(
     open_capture: Callable[[Path], Capture] = open_capture,
 ) -> Model:
     """Pre-train, fine-tune and calibrate, resuming from the checkpoint where there is one."""
-    checkpoint = Checkpoint(checkpoint_path, recipe)
-    saved = checkpoint.load()
     simulator = Simulator(recipe.frame_length, recipe.snr_db)
     if recipe.captures:
         material = site_material(recipe.captures, open_capture, simulator)
     else:
         material = Material(CLASSES, simulator, simulator, simulator)
+    checkpoint = Checkpoint(checkpoint_path, recipe.model_dump_json() + material.digest)
+    saved = checkpoint.load()
     torch.manual_seed(recipe.seed)
     network = Network(recipe.network, len(material.classes))
     if recipe.start_from_shipped:

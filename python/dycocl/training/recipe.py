@@ -17,6 +17,7 @@ from pydantic import (
 )
 
 from dycocl.errors import RecipeError
+from dycocl.files import user_path
 from dycocl.model.config import SIZES, NetworkConfig
 from dycocl.settings import Settings, explain
 
@@ -53,7 +54,7 @@ class Finetuning(Stage):
 class Recipe(Settings):
     size: Literal["paper", "compact"]
     frame_length: PositiveInt
-    seed: NonNegativeInt = 0
+    seed: int = Field(default=0, ge=0, lt=1 << 63)
     captures: Path | None = None  # a folder to learn from, instead of the simulator's classes
     start_from_shipped: bool = False
     snr_db: tuple[float, float] = (2.0, 36.0)
@@ -104,4 +105,4 @@ def load_recipe(path: Path) -> Recipe:
         raise RecipeError(f"{path}: {explain(error)}") from error
     if recipe.captures is None:
         return recipe
-    return recipe.model_copy(update={"captures": path.parent / recipe.captures.expanduser()})
+    return recipe.model_copy(update={"captures": path.parent / user_path(recipe.captures)})

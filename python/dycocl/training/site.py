@@ -3,6 +3,7 @@
 Each subfolder is a class and holds recordings of it. Recordings beside them are unlabelled.
 """
 
+import hashlib
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -72,8 +73,10 @@ def site_material(
     labelled[UNKNOWN].append(simulated.numpy()[~np.isin(simulated_names, [NOISE, *modulations])])
     classes = (NOISE, *names, UNKNOWN)
     trained, held_out = zip(*(_split(labelled[name]) for name in classes), strict=True)
+    every_frame = np.concatenate(unlabelled)
+    digest = hashlib.sha256(repr(classes).encode() + every_frame.tobytes()).hexdigest()
     return Material(
-        classes, FramePool([np.concatenate(unlabelled)]), FramePool(trained), FramePool(held_out)
+        classes, FramePool([every_frame]), FramePool(trained), FramePool(held_out), digest
     )
 
 

@@ -5,7 +5,7 @@ from os import PathLike
 from typing import TYPE_CHECKING, Any
 
 import pmt
-from gnuradio.dycocl._lookahead import BUFFER_SAMPLES, LookaheadBlock, LookaheadWork, Samples
+from gnuradio.dycocl._lookahead import LIVE_BUFFER_SAMPLES, LookaheadBlock, LookaheadWork, Samples
 from gnuradio.dycocl._messages import to_dictionary
 
 from dycocl.recognition.worker import Overload, check_overload
@@ -19,7 +19,7 @@ CONFIDENCE = pmt.intern("confidence")
 CHANGES = "changes"
 
 GATHER_S = 0.03  # the longest that a frame waits for its batch to fill
-SHEDDING_BACKLOG = BUFFER_SAMPLES // 2
+SHEDDING_BACKLOG = LIVE_BUFFER_SAMPLES // 2
 
 
 class classifier(LookaheadBlock):
@@ -72,13 +72,17 @@ class _Tagger(LookaheadWork):
     """Samples wait in the input buffer until every frame that starts among them is tagged."""
 
     def __init__(self, frames: "FrameClassifier", tag_on_change: bool, overload: Overload) -> None:
-        super().__init__("classifier", has_output=True, message_ports=(CHANGES,))
+        engine = frames.engine
+        batch_samples = min(engine.batch_frames * frames.hop, SHEDDING_BACKLOG // 2)
+        # No more than is needed, because locking a flowgraph empties its buffers.
+        needed = LIVE_BUFFER_SAMPLES if overload == "drop" else 2 * batch_samples
+        buffer_samples = max(needed, 4 * engine.frame_length)
+        super().__init__("classifier", buffer_samples, has_output=True, message_ports=(CHANGES,))
         self.shed = SheddingLog(self.log.warn, "frames")
         self._frames = frames
         self._tag_on_change = tag_on_change
         self._overload = overload
-        engine = frames.engine
-        self._batch_samples = min(engine.batch_frames * frames.hop, SHEDDING_BACKLOG // 2)
+        self._batch_samples = batch_samples
         self._classified_at = 0.0
 
     def start(self) -> bool:

@@ -10,7 +10,7 @@ class KeptAlive:
 
     def keep_alive(self) -> None:
         # Not in `stop` itself, which a flowgraph also calls when it is only locked.
-        _in_use.difference_update([block for block in list(_in_use) if block._has_stopped])
+        _in_use.difference_update(stopped_blocks())
         self._has_stopped = False
         _in_use.add(self)
 
@@ -22,3 +22,7 @@ class KeptAlive:
     def stop(self) -> bool:
         self._has_stopped = True
         return True
+
+
+def stopped_blocks() -> list[KeptAlive]:
+    return [block for block in list(_in_use) if block._has_stopped]

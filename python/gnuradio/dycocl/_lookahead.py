@@ -17,23 +17,29 @@ from gnuradio.dycocl._lifetime import KeptAlive
 from gnuradio.dycocl._messages import from_command
 from numpy.typing import NDArray
 
-from dycocl.errors import DycoclError
-
 Samples = NDArray[np.complex64]
 
-BUFFER_SAMPLES = 1 << 21
+LIVE_BUFFER_SAMPLES = 1 << 21  # rides out a slow batch without holding up a radio
+OUTPUT_SAMPLES = 1 << 17
 POLL_S = 0.002
 WORK_DONE = -1
+NO_LIMIT = -1
 COMMANDS = "commands"
 
 
 class LookaheadWork(KeptAlive, gr.basic_block):
     """The Python part. Unconsumed input is shown again, at the next call, with what came since."""
 
-    def __init__(self, name: str, *, has_output: bool, message_ports: Sequence[str]) -> None:
+    def __init__(
+        self, name: str, buffer_samples: int, *, has_output: bool, message_ports: Sequence[str]
+    ) -> None:
         super().__init__(name, [np.complex64], [np.complex64] if has_output else None)
         self.has_output = has_output
         self.message_ports = message_ports
+        self.buffer = blocks.copy(gr.sizeof_gr_complex)
+        self.buffer.set_min_output_buffer(0, buffer_samples)  # without the port, a copy ignores it
+        if has_output:
+            self.set_min_output_buffer(0, OUTPUT_SAMPLES)
         self.end_marker = blocks.null_sink(gr.sizeof_gr_complex)
         self.log = gr.logger(name)
         for port in message_ports:
@@ -66,15 +72,22 @@ class LookaheadWork(KeptAlive, gr.basic_block):
         self.consume(0, count)
         return count
 
+    def stop(self) -> bool:
+        # GNU Radio notes each buffer's size as a maximum, and at a restart ignores the minimum.
+        self.buffer.set_max_output_buffer(0, NO_LIMIT)
+        if self.has_output:
+            self.set_max_output_buffer(0, NO_LIMIT)
+        return super().stop()
+
     def obey(self, command: dict[str, Any]) -> None:
-        """Carry out a message from port `commands`, or raise ValueError or a DycoclError."""
+        """Carry out a message from port `commands`."""
         raise NotImplementedError
 
     def try_command(self, command: dict[str, Any]) -> None:
         """Log a failure, since raising from a handler or a GUI's callback would end the program."""
         try:
             self.obey(command)
-        except (DycoclError, ValueError, TypeError) as error:
+        except Exception as error:
             self.log.error(f"command not carried out: {error}")
 
     def _on_command(self, message: pmt.pmt_base) -> None:
@@ -94,12 +107,9 @@ class LookaheadBlock(gr.hier_block2):
         super().__init__(
             work.name(), stream, stream if work.has_output else gr.io_signature(0, 0, 0)
         )
-        buffer = blocks.copy(gr.sizeof_gr_complex)
-        buffer.set_min_output_buffer(0, BUFFER_SAMPLES)
-        self.connect(self, buffer, work)
-        self.connect(buffer, work.end_marker)
+        self.connect(self, work.buffer, work)
+        self.connect(work.buffer, work.end_marker)
         if work.has_output:
-            work.set_min_output_buffer(0, BUFFER_SAMPLES // 4)
             self.connect(work, self)
         self.message_port_register_hier_in(COMMANDS)
         self.msg_connect(self, COMMANDS, work, COMMANDS)

@@ -7,11 +7,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pmt
-from gnuradio.dycocl._lookahead import LookaheadBlock, LookaheadWork, Samples
+from gnuradio.dycocl._lookahead import LIVE_BUFFER_SAMPLES, LookaheadBlock, LookaheadWork, Samples
 from gnuradio.dycocl._messages import to_message, to_pdu
+from gnuradio.dycocl._record_receiver import serve_stopped_receivers
 from gnuradio.dycocl._tuning_tags import TuningTags
 
 from dycocl.classes import UNKNOWN
+from dycocl.files import user_path
 from dycocl.recognition.record import Record
 from dycocl.recognition.worker import MonitorWorker, Overload, check_overload
 from dycocl.report.shedding import SheddingLog
@@ -45,7 +47,7 @@ class monitor(LookaheadBlock):
         overload: "wait" is exact; "drop" sheds samples rather than stall a radio
         live: also report an emission when it starts and while it lasts
         baseband: modulations or names to send on `pdus`, such as ["2FSK", "OOK"], or "all"
-        save_to: a model file to write after each `teach` and `forget`, and to go on from next time
+        save_to: a model file to write after each change; once it exists, it replaces `model`
     """
 
     def __init__(
@@ -63,9 +65,9 @@ class monitor(LookaheadBlock):
         from dycocl.recognition.band_monitor import BandMonitor  # GRC must not load torch
 
         check_overload(overload)
-        saved = Path(save_to).expanduser() if save_to else None
+        saved = user_path(save_to) if save_to else None
         if saved and saved.exists():
-            model = model or saved
+            model = saved
         band = BandMonitor(
             Tuning(PLACEHOLDER_RATE_HZ),
             model=model,
@@ -109,7 +111,8 @@ class monitor(LookaheadBlock):
 
 
 def _wanted_modulations(baseband: str | Collection[str], known: set[str]) -> set[str]:
-    names = set(baseband.replace(",", " ").split() if isinstance(baseband, str) else baseband)
+    listed = baseband.split(",") if isinstance(baseband, str) else baseband
+    names = {name.strip() for name in listed} - {""}
     if strangers := names - known - {EVERY_MODULATION}:
         raise ValueError(f"baseband names {sorted(strangers)}; the model knows {sorted(known)}")
     return names
@@ -125,7 +128,10 @@ class _Publisher(LookaheadWork):
         wanted: set[str],
         save_to: Path | None,
     ) -> None:
-        super().__init__("monitor", has_output=False, message_ports=(EMISSIONS, PDUS))
+        buffer_samples = LIVE_BUFFER_SAMPLES if overload == "drop" else LARGEST_PIECE
+        super().__init__(
+            "monitor", buffer_samples, has_output=False, message_ports=(EMISSIONS, PDUS)
+        )
         self.tags = TuningTags(sample_rate, centre_freq, self.log.warn)
         self.shed = SheddingLog(self.log.warn, "samples")
         self._band = band
@@ -158,7 +164,7 @@ class _Publisher(LookaheadWork):
                 self._band.set_model(path)
                 return
             case {"save": path}:
-                recogniser.save(Path(path).expanduser())
+                recogniser.save(user_path(path))
                 return
             case {"teach": str(name)}:
                 recogniser.teach(name, [recogniser.signature_of(command.get("id"))])
@@ -204,6 +210,7 @@ class _Publisher(LookaheadWork):
                 record.label,
             }:
                 self.message_port_pub(pmt.intern(PDUS), to_pdu(record, record.baseband))
+        serve_stopped_receivers()
 
     def stop(self) -> bool:
         with suppress(Exception):  # `advance` has logged it

@@ -1,10 +1,11 @@
 """The receiving end of a monitor's `emissions` port."""
 
-import atexit
+import threading
 from collections.abc import Callable
 
 import pmt
 from gnuradio import gr
+from gnuradio.dycocl._lifetime import KeptAlive, stopped_blocks
 from gnuradio.dycocl._messages import from_message
 
 from dycocl.recognition.record import Record
@@ -12,7 +13,7 @@ from dycocl.recognition.record import Record
 PORT = "emissions"
 
 
-class RecordReceiver(gr.basic_block):
+class RecordReceiver(KeptAlive, gr.basic_block):
     """Hands each record to `on_record`, and complains of any message that fails."""
 
     def __init__(self, name: str, on_record: Callable[[Record], None]) -> None:
@@ -21,18 +22,33 @@ class RecordReceiver(gr.basic_block):
         self._complain = gr.logger(name).warn
         self.message_port_register_in(pmt.intern(PORT))
         self.set_msg_handler(pmt.intern(PORT), self._on_message)
-        # A monitor that is stopped ends its open emissions, after this block's thread has gone.
-        # The registration also keeps Python from collecting the block while a flowgraph uses it.
-        atexit.register(self.stop)
+        self._lock = threading.Lock()
+        self.keep_alive()
 
     def stop(self) -> bool:
-        """Take the messages that are still queued, which the scheduler would abandon."""
-        while not self.empty_p(pmt.intern(PORT)):
-            self._on_message(self.delete_head_nowait(pmt.intern(PORT)))
+        super().stop()
+        self.take_queued()
         return True
+
+    def take_queued(self) -> None:
+        """The messages that the scheduler has abandoned."""
+        with self._lock:
+            while not self.empty_p(pmt.intern(PORT)):
+                self._on_message(self.delete_head_nowait(pmt.intern(PORT)))
 
     def _on_message(self, message: pmt.pmt_base) -> None:
         try:
             self._on_record(from_message(message))
         except Exception as error:  # one that escaped would end this block's thread
             self._complain(f"dropped a message: {error}")
+
+
+def serve_stopped_receivers() -> None:
+    """For a monitor to call after publishing.
+
+    A receiver's thread ends when the flowgraph is stopped, or when the first of its senders is
+    done. Either may be before a monitor's last records.
+    """
+    for block in stopped_blocks():
+        if isinstance(block, RecordReceiver):
+            block.take_queued()

@@ -8,10 +8,11 @@ from typing import Any
 import pmt
 from gnuradio import gr
 
-from dycocl.tuning import Tuning
+from dycocl.tuning import LATEST_UTC, Tuning
 
 # rx_time is the device's clock. One that reads earlier than this was never set to UTC.
 EARLIEST_UTC = datetime(2000, 1, 1, tzinfo=timezone.utc)
+LEAST_RATE_HZ = 1e-3
 # A time tag that agrees with the count of samples this well marks no gap.
 CLOCK_TOLERANCE = timedelta(milliseconds=1)
 
@@ -88,7 +89,7 @@ def _frequency(value: float) -> float:
 
 
 def _rate(value: float) -> float:
-    if _frequency(value) <= 0:
+    if _frequency(value) < LEAST_RATE_HZ:
         raise ValueError(value)
     return float(value)
 
@@ -96,7 +97,7 @@ def _rate(value: float) -> float:
 def _time(value: tuple[int, float]) -> datetime | None:
     seconds, fraction = value
     time = datetime.fromtimestamp(seconds, timezone.utc) + timedelta(seconds=fraction)
-    return time if time >= EARLIEST_UTC else None
+    return time if EARLIEST_UTC <= time < LATEST_UTC else None
 
 
 _READERS: dict[str, Callable[[Any], Any]] = {
