@@ -12,7 +12,10 @@ from dycocl.recognition.decision import Decider
 from dycocl.recognition.engine import Engine
 from dycocl.recognition.finding import Finding
 from dycocl.recognition.framing import cut_frames
+from dycocl.recognition.zoom import zoom_on_line
 from dycocl.spectrum import Emission
+
+Chances = NDArray[np.float64]  # [classes]
 
 # How well a frame that holds only a carrier, or only noise, agrees with each kind of emission.
 CARRIER_FITS = {"OOK": 0.3, "2FSK": 0.25, "FM": 0.4, "AM": 0.5}
@@ -21,8 +24,13 @@ FULL_PRESENCE = 0.25  # share of the frames
 STRAY_FRAME_SHARE = 0.01  # keeps one odd frame from ruling a class out
 MOST_INDEPENDENT_FRAMES = 2.0  # frames of one emission share their faults
 
+# The least product of duration and width in which a class can show itself; less is a click or,
+# for a sweep, a drifting carrier.
+FEWEST_CYCLES = {NOISE: 0, CARRIER: 0, UNKNOWN: 0, "CSS": 500, "SSB": 200}
+FEWEST_CYCLES_OTHERWISE = 32
+
 # What frames of OFDM may be taken for when its symbols are longer than they are.
-NOISE_LIKE = (NOISE, OFDM, UNKNOWN, "SSB", "16QAM", "64QAM", "8PSK")
+NOISE_LIKE = (NOISE, OFDM, "SSB", "16QAM", "64QAM", "8PSK")
 PREFIX_CONFIDENCE = 0.99
 STRONG_SNR_DB = 6.0  # a burst this strong is listed, as unknown, even if it looks like noise
 LIKELY_NOISE = 0.15  # a weak, unnamed emission with this chance of being noise is not listed
@@ -36,6 +44,9 @@ class EmissionNamer:
         self._decide = Decider(self.classes, noise_guards={})
         self._decide_guarded = Decider(self.classes, engine.calibration.noise_guards)
         self._is_noise_like = np.isin(self.classes, NOISE_LIKE)
+        self._fewest_cycles = np.array(
+            [FEWEST_CYCLES.get(name, FEWEST_CYCLES_OTHERWISE) for name in self.classes]
+        )
         self._pauses = _pause_fits(self.classes)
 
     def __call__(self, emissions: Sequence[Emission]) -> list[Finding]:
@@ -65,6 +76,9 @@ class EmissionNamer:
         chances = self._combine(frame_probabilities)
         if chances[self._is_noise_like].sum() > 0.5 and self._shows_prefix(emission):
             return OFDM, PREFIX_CONFIDENCE
+        if self.classes[chances.argmax()] == "SSB":
+            chances = self._reconsider_speech(emission, chances)
+        chances = chances * self._is_long_enough(emission)
         decide = self._decide_guarded if emission.plateau else self._decide
         answers, confidence = decide(chances[None])
         modulation = decide.names[answers[0]]
@@ -76,12 +90,25 @@ class EmissionNamer:
             return NOISE, chance_of[NOISE]
         return UNKNOWN, chance_of.get(UNKNOWN, 0.0)
 
+    def _reconsider_speech(self, emission: Emission, chances: Chances) -> Chances:
+        """Take a closer look's answer instead, if it is a keyed or a bare carrier."""
+        if not (line := zoom_on_line(emission.stretches[0], emission.bandwidth_hz)):
+            return chances
+        stretch, width_hz = line
+        frames = cut_frames([stretch], width_hz, self._engine.frame_length)
+        closer = self._combine(self._engine.probabilities(frames))
+        return closer if self.classes[closer.argmax()] in ("OOK", CARRIER) else chances
+
+    def _is_long_enough(self, emission: Emission) -> NDArray[np.bool_]:
+        seconds = sum(len(s.samples[s.active]) / s.sample_rate_hz for s in emission.stretches)
+        return seconds * emission.bandwidth_hz >= self._fewest_cycles
+
     def _shows_prefix(self, emission: Emission) -> bool:
         return OFDM in self.classes and any(
             has_cyclic_prefix(first.samples[first.active]) for first in emission.stretches[:1]
         )
 
-    def _combine(self, frame_probabilities: NDArray[np.float32]) -> NDArray[np.float64]:
+    def _combine(self, frame_probabilities: NDArray[np.float32]) -> Chances:
         """Frames' probabilities [N, classes] to the emission's [classes]."""
         usable = frame_probabilities[frame_probabilities.any(1)]
         if len(usable) == 0:
