@@ -16,11 +16,13 @@ from dycocl.files import user_path
 from dycocl.model.device import prepare_device
 from dycocl.model.file import load_model, shipped_model
 from dycocl.model.network import Network, sharpened_log_probabilities
+from dycocl.recognition.cores import core_count, core_pool
 from dycocl.recognition.isolation import without_neighbours
 
 DEFAULT_FRAME_LENGTH = 1024
 # Samples in one pass: enough to hide the cost of each call; on a CPU, few enough to stay in cache.
-BATCH_SAMPLES = {"cpu": 1 << 17, "cuda": 1 << 22}
+PASS_SAMPLES = {"cpu": 1 << 17, "cuda": 1 << 22}
+LEAST_SHARED_SAMPLES = 1 << 15  # fewer are not worth a second pass
 
 
 class Reading(NamedTuple):
@@ -47,7 +49,10 @@ class Engine:
         if frame_length not in (None, self.frame_length):
             raise ModelError(f"{path} takes frames of {self.frame_length}, not {frame_length}")
         self.device = prepare_device(device)
-        self.batch_frames = max(1, BATCH_SAMPLES[self.device.type] // self.frame_length)
+        is_cpu = self.device.type == "cpu"
+        self._passes, self._map = (core_count(), core_pool().map) if is_cpu else (1, map)
+        pass_frames = max(1, PASS_SAMPLES[self.device.type] // self.frame_length)
+        self.batch_frames = self._passes * pass_frames  # the fewest that keep the device busy
         self.calibration = loaded.description.calibration
         self._network = _fold_batch_norms(deepcopy(loaded.network)).to(self.device)
 
@@ -65,9 +70,14 @@ class Engine:
 
     def _in_batches(self, frames: NDArray[np.complex64], columns: int) -> NDArray[np.float32]:
         result = np.empty((len(frames), columns), np.float32)
-        for start in range(0, len(frames), self.batch_frames):
-            part = frames[start : start + self.batch_frames]
-            result[start : start + len(part)] = self._run(part)[: len(part), :columns].cpu()
+        share = max(-(-len(frames) // self._passes), LEAST_SHARED_SAMPLES // self.frame_length)
+        size = max(1, min(share, self.batch_frames // self._passes))
+
+        def fill(start: int) -> None:
+            part = frames[start : start + size]
+            result[start : start + size] = self._run(part)[: len(part), :columns].cpu()
+
+        list(self._map(fill, range(0, len(frames), size)))
         return result
 
     @torch.inference_mode()
