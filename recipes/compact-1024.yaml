@@ -23,4 +23,7 @@ finetuning:
   backbone_rate_ratio: 1
   augment: false
 
+embedding:
+  steps: 900
+
 calibration_frames: 50000

@@ -17,4 +17,7 @@ finetuning:
   batch_size: 64
   learning_rate: 2e-3
 
+embedding:
+  steps: 60
+
 calibration_frames: 1000

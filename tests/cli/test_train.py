@@ -11,6 +11,7 @@ frame_length: 128
 snr_db: [15, 30]
 pretraining: {steps: 2, batch_size: 16}
 finetuning: {steps: 80, batch_size: 64, optimiser: muon, learning_rate: 0.01}
+embedding: {steps: 2, batch_size: 8}
 calibration_frames: 500
 """
 

@@ -10,14 +10,15 @@ from dycocl.errors import ModelError
 from dycocl.model.config import compact
 from dycocl.model.device import prepare_device
 from dycocl.model.file import Description, Model, load_model, save_model, shipped_model
-from dycocl.model.network import Network
 
 
 @pytest.fixture
 def model():
     torch.manual_seed(0)
     description = Description(network=compact(128), classes=("zz", "aa"))
-    return Model(description, Network(description.network, 2).eval())
+    model = Model.untrained(description)
+    model.modules.eval()
+    return model
 
 
 @pytest.fixture

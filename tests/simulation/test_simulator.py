@@ -5,7 +5,7 @@ import torch
 from dycocl.classes import SHIPPED_CLASSES
 from dycocl.simulation import channel, linear
 from dycocl.simulation.draw import Draw
-from dycocl.simulation.simulator import CLASSES, Simulator, label_by_content
+from dycocl.simulation.simulator import CLASSES, PairSimulator, Simulator, label_by_content
 from dycocl.simulation.waveform import Waveform
 
 
@@ -40,6 +40,14 @@ def test_the_snr_is_what_a_spectrum_analyser_would_read(snr_db):
     in_band = np.abs(np.fft.fftfreq(4096)) < bandwidth[0].item() / 2
     measured = density[in_band].mean() / density[~in_band].mean() - 1
     assert 10 * np.log10(measured) == pytest.approx(snr_db, abs=0.2)
+
+
+def test_the_two_stretches_of_a_pair_have_like_widths():
+    frames, labels = PairSimulator(1024, (30, 40))(300, generator())
+    density = np.sort(np.abs(np.fft.fft(frames[labels > 1])) ** 2)[..., ::-1].cumsum(-1)
+    widths = np.log((density < 0.8 * density[..., -1:]).sum(-1) + 1)
+    assert frames.shape == (300, 2, 1024)
+    assert np.corrcoef(widths.T)[0, 1] > 0.8
 
 
 def test_a_frame_is_labelled_by_what_it_holds():

@@ -1,11 +1,15 @@
+import copy
+
 import pytest
 import torch
 from torch.nn import functional
 
 from dycocl.model.config import compact, paper
 from dycocl.model.network import Network
+from dycocl.model.projector import Projector
 from dycocl.simulation.simulator import Batch
 from dycocl.training.calibration import calibrate, calibration_error
+from dycocl.training.embedding import StretchContrast
 from dycocl.training.finetuning import FuzzyClassification
 from dycocl.training.optimisers import orthogonalised
 from dycocl.training.pretraining import DynamicConsistency
@@ -48,6 +52,16 @@ def test_the_fuzzy_term_starts_at_a_hundredth_of_the_heads_cross_entropy(batch):
     weight = method.fuzzy_weight.clone()
     method(Batch(batch.frames[:8], batch.labels[:8]))
     assert method.fuzzy_weight == weight
+
+
+def test_training_the_projector_leaves_the_network_as_it_was(batch):
+    network = Network(compact(128), 5)
+    before = copy.deepcopy(network.state_dict())
+    method = StretchContrast(network, Projector(network)).train()
+    method(Batch(batch.frames.view(8, 2, 128), batch.labels[:8]))[0].backward()
+    torch.testing.assert_close(network.state_dict(), before, atol=0, rtol=0)
+    assert all(each.grad is None for each in network.parameters())
+    assert all(each.grad is not None for each in method.projector.parameters())
 
 
 def test_calibration_finds_the_temperature_that_made_the_labels():

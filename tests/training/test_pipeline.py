@@ -12,6 +12,7 @@ RECIPE = Recipe(
     frame_length=128,
     pretraining={"steps": 3, "batch_size": 16, "projector_width": 32},
     finetuning={"steps": 5, "batch_size": 16, "optimiser": "muon"},
+    embedding={"steps": 2, "batch_size": 8},
     calibration_frames=500,
 )
 
@@ -33,14 +34,14 @@ def interrupt(recipe, path, at):
 
 def test_an_interrupted_run_ends_with_the_same_weights_as_a_whole_one(tmp_path):
     whole = run_recipe(RECIPE, tmp_path / "whole", CPU)
-    for at in (("pre-training", 1), ("pre-training", 3), ("fine-tuning", 2)):
+    for at in (("pre-training", 1), ("pre-training", 3), ("fine-tuning", 2), ("embedding", 1)):
         interrupt(RECIPE, tmp_path / "broken", at)
     steps = []
     resumed = run_recipe(RECIPE, tmp_path / "broken", CPU, lambda _, step: steps.append(step.done))
-    assert steps == [3, 4, 5]
+    assert steps == [2]
     assert resumed.description == whole.description
     torch.testing.assert_close(
-        resumed.network.state_dict(), whole.network.state_dict(), atol=0, rtol=0
+        resumed.modules.state_dict(), whole.modules.state_dict(), atol=0, rtol=0
     )
 
 

@@ -27,7 +27,7 @@ def bursts(signals, order, offset, seed):
 
 
 def train(folder):
-    quick = RECIPE.replace("steps: 60", "steps: 4").replace("steps: 400", "steps: 80")
+    quick = RECIPE.replace("steps: 60", "steps: 2").replace("steps: 400", "steps: 80")
     (folder / "site.yaml").write_text(quick)
     return run_recipe(load_recipe(folder / "site.yaml"), folder / "checkpoint", torch.device("cpu"))
 

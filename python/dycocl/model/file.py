@@ -7,13 +7,15 @@ from typing import Literal
 
 import safetensors.torch
 import torch
-from pydantic import Field, JsonValue, PositiveFloat, ValidationError, model_validator
+from pydantic import Field, JsonValue, PositiveFloat, ValidationError
 from safetensors import SafetensorError
+from torch import nn
 
 from dycocl.errors import ModelError
 from dycocl.files import write_atomically
 from dycocl.model.config import NetworkConfig
 from dycocl.model.network import Network
+from dycocl.model.projector import Projector
 from dycocl.model.taught import Taught
 from dycocl.settings import Settings, explain
 
@@ -40,18 +42,22 @@ class Description(Settings):
     recipe: dict[str, JsonValue] = Field(default_factory=dict)
     validation: dict[str, float] = Field(default_factory=dict)  # on held-out training data
 
-    @model_validator(mode="after")
-    def _check_embeddings(self) -> "Description":
-        widths = {len(each.embedding) for examples in self.taught.values() for each in examples}
-        if widths - {self.network.fusion_width}:
-            raise ValueError("the taught signals belong to another network")
-        return self
-
 
 @dataclass(frozen=True)
 class Model:
     description: Description
     network: Network
+    projector: Projector
+
+    @classmethod
+    def untrained(cls, description: Description) -> "Model":
+        network = Network(description.network, len(description.classes))
+        return cls(description, network, Projector(network))
+
+    @property
+    def modules(self) -> nn.Module:
+        """Everything that has weights, under the names that the file uses."""
+        return nn.ModuleDict({"network": self.network, "projector": self.projector})
 
 
 def shipped_model(frame_length: int) -> Path:
@@ -63,7 +69,7 @@ def shipped_model(frame_length: int) -> Path:
 
 def save_model(model: Model, path: Path) -> None:
     """Whatever happens, `path` holds either its old content or the whole model."""
-    weights = {name: value.cpu().contiguous() for name, value in model.network.state_dict().items()}
+    weights = {name: value.cpu().contiguous() for name, value in model.modules.state_dict().items()}
     metadata = {
         DESCRIPTION_KEY: model.description.model_dump_json(),
         CHECKSUM_KEY: _checksum(weights),
@@ -92,13 +98,13 @@ def load_model(path: Path) -> Model:
 
     # On the meta device the sizes cost no memory until the weights have confirmed them.
     with torch.device("meta"):
-        network = Network(description.network, len(description.classes))
-    if _layout(network.state_dict()) != _layout(weights):
+        model = Model.untrained(description)
+    if _layout(model.modules.state_dict()) != _layout(weights):
         raise ModelError(f"{path}: its weights do not fit the network that it describes")
     if _checksum(weights) != metadata.get(CHECKSUM_KEY):
         raise ModelError(f"{path}: damaged (its weights do not match their checksum)")
-    network.load_state_dict(weights, assign=True)
-    return Model(description, network.eval())
+    model.modules.eval().load_state_dict(weights, assign=True)
+    return model
 
 
 def _layout(weights: dict[str, torch.Tensor]) -> dict[str, tuple[torch.Size, torch.dtype]]:

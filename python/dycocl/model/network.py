@@ -1,5 +1,7 @@
 """The whole DyCo-CL classifier."""
 
+from typing import NamedTuple
+
 import torch
 from torch import Tensor, nn
 
@@ -10,6 +12,11 @@ from dycocl.model.layers import perceptron
 from dycocl.model.priors import physical_priors, unit_power
 
 HEADS = 3
+
+
+class Features(NamedTuple):
+    contrastive: Tensor  # [B, backbone.feature_width]
+    fused: Tensor  # [B, fusion_width], which the heads read
 
 
 class Network(nn.Module):
@@ -27,16 +34,16 @@ class Network(nn.Module):
             for _ in range(HEADS)
         )
 
-    def embed(self, frames: Tensor) -> Tensor:
-        """The fused feature [B, fusion_width] that the heads read."""
+    def features(self, frames: Tensor) -> Features:
         frames = unit_power(frames)
-        return self.fusion(self.prior_encoder(physical_priors(frames)), self.backbone(frames))
+        prior, contrastive = self.prior_encoder(physical_priors(frames)), self.backbone(frames)
+        return Features(contrastive, self.fusion(prior, contrastive))
 
     def classify(self, fused: Tensor) -> Tensor:
         return torch.stack([head(self.dropout(fused)) for head in self.heads], dim=1)
 
     def forward(self, frames: Tensor) -> Tensor:
-        return self.classify(self.embed(frames))
+        return self.classify(self.features(frames).fused)
 
 
 def sharpened_log_probabilities(logits: Tensor) -> Tensor:

@@ -2,15 +2,24 @@
 
 from typing import Annotated
 
-from pydantic import Field, PositiveFloat
+from pydantic import Field, PositiveFloat, PositiveInt
 
 from dycocl.settings import Settings
 
+EMBEDDING_WIDTH = 48
 BINS_PER_OCTAVE = 24
 LONGEST_NAME = 64
 
 # The share of some values in each bin, round(BINS_PER_OCTAVE * log2(value)).
 Histogram = dict[Annotated[int, Field(ge=-1000, le=1000)], Annotated[float, Field(ge=0, le=1)]]
+
+
+class Packet(Settings):
+    """What a keyed carrier sends from one long space to the next."""
+
+    duration_s: PositiveFloat
+    pulses: PositiveInt
+    is_repeated: bool
 
 
 class Rhythm(Settings):
@@ -19,15 +28,15 @@ class Rhythm(Settings):
     marks: Histogram
     spaces: Histogram
     periods: Histogram  # a mark with the next space, which no slicing level can bias
-    packet_durations: Histogram  # from one long space to the next; empty if they do not repeat
-    packet_pulses: Histogram  # the number of marks in the same
+    packet: Packet | None = None
 
 
 class Signature(Settings):
     """One example of a kind of signal. No field depends on its frequency, gain or sample rate."""
 
     modulation: str
-    embedding: tuple[float, ...]  # the mean of the network's fused feature, at unit length
+    # The mean of the projector's output, at unit length.
+    embedding: tuple[float, ...] = Field(min_length=EMBEDDING_WIDTH, max_length=EMBEDDING_WIDTH)
     bandwidth_hz: PositiveFloat
     symbol_rate_hz: PositiveFloat | None = None
     tone_shift_hz: PositiveFloat | None = None

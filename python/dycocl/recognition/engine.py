@@ -16,6 +16,7 @@ from dycocl.files import user_path
 from dycocl.model.device import prepare_device
 from dycocl.model.file import load_model, shipped_model
 from dycocl.model.network import Network, sharpened_log_probabilities
+from dycocl.model.taught import EMBEDDING_WIDTH
 from dycocl.recognition.cores import core_count, core_pool
 from dycocl.recognition.isolation import without_neighbours
 
@@ -27,7 +28,7 @@ LEAST_SHARED_SAMPLES = 1 << 15  # fewer are not worth a second pass
 
 class Reading(NamedTuple):
     probabilities: NDArray[np.float32]  # [N, classes]
-    embeddings: NDArray[np.float32]  # [N, fusion_width]
+    embeddings: NDArray[np.float32]  # [N, 48]
 
 
 class Engine:
@@ -55,6 +56,7 @@ class Engine:
         self.batch_frames = self._passes * pass_frames  # the fewest that keep the device busy
         self.calibration = loaded.description.calibration
         self._network = _fold_batch_norms(deepcopy(loaded.network)).to(self.device)
+        self._projector = deepcopy(loaded.projector).to(self.device)
 
     def probabilities(self, frames: NDArray[np.complex64]) -> NDArray[np.float32]:
         """Frames [N, frame_length] to probabilities [N, classes].
@@ -65,7 +67,7 @@ class Engine:
 
     def read(self, frames: NDArray[np.complex64]) -> Reading:
         """The same, and the frames' embeddings."""
-        rows = self._in_batches(frames, len(self.classes) + self._network.config.fusion_width)
+        rows = self._in_batches(frames, len(self.classes) + EMBEDDING_WIDTH)
         return Reading(rows[:, : len(self.classes)], rows[:, len(self.classes) :])
 
     def _in_batches(self, frames: NDArray[np.complex64], columns: int) -> NDArray[np.float32]:
@@ -75,23 +77,25 @@ class Engine:
 
         def fill(start: int) -> None:
             part = frames[start : start + size]
-            result[start : start + size] = self._run(part)[: len(part), :columns].cpu()
+            result[start : start + size] = self._run(part, columns)[: len(part)].cpu()
 
         list(self._map(fill, range(0, len(frames), size)))
         return result
 
     @torch.inference_mode()
-    def _run(self, frames: NDArray[np.complex64]) -> torch.Tensor:
-        """Each row holds a frame's probabilities, then its embedding."""
+    def _run(self, frames: NDArray[np.complex64], columns: int) -> torch.Tensor:
+        """Each row holds probabilities, then an embedding if there are columns for it."""
         padded = np.empty((_usual_batch_size(len(frames)), self.frame_length), np.complex64)
         padded[: len(frames)], padded[len(frames) :] = frames, 0
         batch = torch.from_numpy(padded).to(self.device)
         peak = torch.view_as_real(batch).abs().amax((1, 2))
         unusable = ~(peak.isfinite() & (peak > 0))
-        embeddings = self._network.embed(without_neighbours(batch))
-        scores = sharpened_log_probabilities(self._network.classify(embeddings))
-        probabilities = (scores / self.calibration.temperature).softmax(-1)
-        return torch.cat((probabilities, embeddings), dim=1).masked_fill_(unusable[:, None], 0)
+        features = self._network.features(without_neighbours(batch))
+        scores = sharpened_log_probabilities(self._network.classify(features.fused))
+        rows = (scores / self.calibration.temperature).softmax(-1)
+        if columns > len(self.classes):
+            rows = torch.cat((rows, self._projector(features)), dim=1)
+        return rows.masked_fill_(unusable[:, None], 0)
 
 
 def _usual_batch_size(count: int) -> int:

@@ -21,7 +21,7 @@ class Finding:
     confidence: float
     bandwidth_hz: float
     symbol_rate_hz: float | None
-    embedding: NDArray[np.float32]  # [fusion_width], at any scale
+    embedding: NDArray[np.float32]  # [48], at any scale
     opening: Baseband | None  # the emission's first samples
 
     @classmethod

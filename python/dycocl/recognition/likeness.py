@@ -5,25 +5,23 @@ import math
 import numpy as np
 
 from dycocl.classes import UNKNOWN
-from dycocl.model.taught import Histogram, Rhythm, Signature
+from dycocl.model.taught import Histogram, Packet, Rhythm, Signature
 
 # Each is the difference that, with no other, puts two signatures 1 apart.
-EMBEDDING_ANGLE = 0.25  # 1 - cosine
-BORDER_ANGLE = 0.07  # the same, where only one of the two has a known modulation
+EMBEDDING_ANGLE = 0.5  # 1 - cosine
+BORDER_ANGLE = 0.12  # the same, where only one of the two has a known modulation
 SYMBOL_RATE_RATIO = 1.08
 BANDWIDTH_RATIO = 1.5
 TONE_SHIFT_RATIO = 1.45
 PERIOD_MISMATCH = 0.3
 MARK_SPACE_MISMATCH = 0.8
-PACKET_MISMATCH = 0.8
+PACKET_RATIO = 1.08
 
 IDENTICAL = 0.07  # a distance that two bursts of one steady waveform stay within
 # These change with their programme or load, so their width and embedding get more room.
 CHANGEABLE = ("OFDM", "FM", "AM", "SSB")
 CHANGEABLE_ALLOWANCE = 1.8
-# In bins of 2.9%. Cheap transmitters' clocks differ, but a few more bits make another packet.
-TIMING_BLUR = 1.7
-PACKET_BLUR = 0.7
+TIMING_BLUR = 1.7  # bins of 2.9%, by which cheap transmitters' clocks differ
 
 
 def distance(one: Signature, other: Signature) -> float:
@@ -53,28 +51,30 @@ def _ratio_term(one: float | None, other: float | None, tolerance: float) -> flo
 
 
 def _rhythm_terms(one: Rhythm, other: Rhythm) -> list[float]:
-    marks = _mismatch(one.marks, other.marks, TIMING_BLUR)
-    spaces = _mismatch(one.spaces, other.spaces, TIMING_BLUR)
-    # Whatever the message, a packet keeps either its duration or its number of pulses.
-    pairs = (
-        (one.packet_durations, other.packet_durations, PACKET_BLUR),
-        (one.packet_pulses, other.packet_pulses, PACKET_BLUR),
-    )
-    packets = min((_mismatch(*pair) for pair in pairs if pair[0] and pair[1]), default=0)
+    marks, spaces = _mismatch(one.marks, other.marks), _mismatch(one.spaces, other.spaces)
     return [
-        _mismatch(one.periods, other.periods, TIMING_BLUR) / PERIOD_MISMATCH,
+        _mismatch(one.periods, other.periods) / PERIOD_MISMATCH,
         (marks + spaces) / 2 / MARK_SPACE_MISMATCH,
-        packets / PACKET_MISMATCH,
+        _packet_term(one.packet, other.packet),
     ]
 
 
-def _mismatch(one: Histogram, other: Histogram, blur: float) -> float:
+def _packet_term(one: Packet | None, other: Packet | None) -> float:
+    """A repeated packet keeps its duration or its number of pulses, whatever its message."""
+    if not (one and other and (one.is_repeated or other.is_repeated)):
+        return 0.0
+    duration = _ratio_term(one.duration_s, other.duration_s, PACKET_RATIO)
+    return min(abs(duration), abs(_ratio_term(one.pulses, other.pulses, PACKET_RATIO)))
+
+
+def _mismatch(one: Histogram, other: Histogram) -> float:
     """1 less the Bhattacharyya coefficient, which the share of ones in a message hardly moves."""
     if not one or not other:
         return 1.0
-    bins = np.arange(min(*one, *other) - 4 * blur, max(*one, *other) + 4 * blur, 0.5)
+    bins = np.arange(min(*one, *other) - 4 * TIMING_BLUR, max(*one, *other) + 4 * TIMING_BLUR)
     first, second = (
-        np.exp(-0.5 * ((bins[:, None] - np.array(list(each))) / blur) ** 2) @ list(each.values())
+        np.exp(-0.5 * ((bins[:, None] - np.array(list(each))) / TIMING_BLUR) ** 2)
+        @ list(each.values())
         for each in (one, other)
     )
     return 1 - float(np.sqrt(first * second).sum() / np.sqrt(first.sum() * second.sum() + 1e-12))

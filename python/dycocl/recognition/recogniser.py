@@ -2,11 +2,12 @@
 
 import threading
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 
 from dycocl.classes import CARRIER, NOISE, UNKNOWN
 from dycocl.errors import TeachingError
-from dycocl.model.file import Model, save_model
+from dycocl.model.file import save_model
 from dycocl.model.taught import LONGEST_NAME, Signature
 from dycocl.recognition.engine import Engine
 from dycocl.recognition.finding import Finding
@@ -93,7 +94,7 @@ class Recogniser:
         if not overwrite:
             self.check_output(path)
         description = self._model.description.model_copy(update={"taught": self.taught})
-        save_model(Model(description, self._model.network), path)
+        save_model(replace(self._model, description=description), path)
         self._own_files.add(path.resolve())
 
 

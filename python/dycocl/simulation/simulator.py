@@ -13,6 +13,7 @@ from dycocl.simulation.waveform import Modulator, Waveform, join, mean_power, ph
 
 NEARLY_NOISELESS_SHARE = 0.08
 NEARLY_NOISELESS_DB = 60.0
+RATE_MISMATCHES = (0.8, 0.875, 1.0, 1.125, 1.25)
 # Below this share of a frame's energy, a modulation is lost in any real oscillator's own noise.
 FAINTEST_MODULATION = 6e-5
 
@@ -60,31 +61,70 @@ class Simulator:
 
     def __call__(self, count: int, generator: torch.Generator) -> Batch:
         """`count` frames in random order, on the generator's device."""
-        margin = max(32, self.frame_length // 8)
-        draw = Draw(generator, count, self.frame_length + 2 * margin)
-        frame = slice(margin, margin + self.frame_length)
-        transmitters = list(TRANSMITTERS.values())
-        shares = torch.tensor([each.share for each in transmitters], device=draw.device)
-        labels = torch.multinomial(shares, count, True, generator=generator).sort().values
-        sent = join(
-            transmitter.modulator(draw.with_rows(rows))
-            for transmitter, rows in zip(transmitters, labels.bincount().tolist(), strict=False)
-            if rows
-        )
-        overdrive = torch.tensor([each.overdrive for each in transmitters], device=draw.device)
+        draw = Draw(generator, count, self._padded_length)
+        sent, labels = _transmit(draw)
+        frames, labels = self._receive(draw, sent, labels)
+        order = torch.randperm(count, generator=generator, device=draw.device)
+        return Batch(frames[order], labels[order])
 
+    @property
+    def _margin(self) -> int:
+        return max(32, self.frame_length // 8)
+
+    @property
+    def _padded_length(self) -> int:
+        return self.frame_length + 2 * self._margin
+
+    def _receive(self, draw: Draw, sent: Waveform, labels: Tensor) -> Batch:
         low_db, high_db = self.snr_db
         very_clean = draw.uniform(high_db, max(high_db, NEARLY_NOISELESS_DB))
         snr_db = draw.sometimes(NEARLY_NOISELESS_SHARE, very_clean, draw.uniform(low_db, high_db))
         noise = channel.noise_power(sent.bandwidth, snr_db)
         gate = channel.burst_gate(draw)
         sent = sent._replace(samples=sent.samples * gate)
+        overdrive = sent.bandwidth.new_tensor([each.overdrive for each in TRANSMITTERS.values()])
         received = channel.receive(draw, sent, noise, overdrive[labels, None])
 
+        frame = slice(self._margin, -self._margin)
         in_frame = sent._replace(samples=sent.samples[:, frame])
-        labels = label_by_content(labels, in_frame, gate[:, frame], noise)
+        return Batch(received[:, frame], label_by_content(labels, in_frame, gate[:, frame], noise))
+
+
+class PairSimulator(Simulator):
+    """Frames [B, 2, L]: two stretches of each transmission, each through a channel of its own."""
+
+    def __call__(self, count: int, generator: torch.Generator) -> Batch:
+        length = self._padded_length
+        draw = Draw(generator, count, length)
+        # Two measurements of one signal's width differ, and so do the rates that it is cut at.
+        later_length = 2 * round(length / 2 * draw.with_rows(1).choice(RATE_MISMATCHES).item())
+        sent, labels = _transmit(Draw(generator, count, length + later_length))
+        spectrum, kept = torch.fft.fft(sent.samples[:, length:]), min(length, later_length) // 2
+        between = spectrum.new_zeros(count, length - 2 * kept)
+        later = torch.fft.ifft(torch.cat((spectrum[:, :kept], between, spectrum[:, -kept:]), dim=1))
+        ratio = later_length / length
+        stretches = (
+            sent._replace(samples=sent.samples[:, :length]),
+            Waveform(later / ratio, (sent.bandwidth * ratio).clamp_max(1)),
+        )
+        frames = torch.stack(
+            [self._receive(draw, each, labels).frames for each in stretches], dim=1
+        )
         order = torch.randperm(count, generator=generator, device=draw.device)
-        return Batch(received[order, frame], labels[order])
+        return Batch(frames[order], labels[order])
+
+
+def _transmit(draw: Draw) -> tuple[Waveform, Tensor]:
+    """Clean waveforms in order of class, and their labels."""
+    transmitters = TRANSMITTERS.values()
+    shares = torch.tensor([each.share for each in transmitters], device=draw.device)
+    labels = torch.multinomial(shares, draw.rows, True, generator=draw.generator).sort().values
+    sent = join(
+        transmitter.modulator(draw.with_rows(rows))
+        for transmitter, rows in zip(transmitters, labels.bincount().tolist(), strict=False)
+        if rows
+    )
+    return sent, labels
 
 
 def label_by_content(labels: Tensor, sent: Waveform, gate: Tensor, noise: Tensor) -> Tensor:

@@ -15,6 +15,11 @@ def info_nce(similarities: Tensor) -> Tensor:
     return functional.cross_entropy(similarities, own_key)
 
 
+def own_key_share(similarities: Tensor) -> Tensor:
+    """The share of those queries that are nearest to their own key."""
+    return (similarities.diagonal() == similarities.amax(1)).float().mean()
+
+
 def semantic_consistency(clean: Tensor, adversarial: Tensor) -> Tensor:
     """Pull adversarial projections [B, D] towards the clean ones, which stay where they are."""
     return 1 - functional.cosine_similarity(clean.detach(), adversarial).mean()

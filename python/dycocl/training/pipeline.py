@@ -11,17 +11,21 @@ from torch import Tensor
 from dycocl.captures import Capture, open_capture
 from dycocl.model.file import Description, Model, load_model, shipped_model
 from dycocl.model.network import Network, sharpened_log_probabilities
-from dycocl.simulation.simulator import CLASSES, Simulator
+from dycocl.model.projector import Projector
+from dycocl.simulation.simulator import CLASSES, PairSimulator, Simulator
 from dycocl.training.calibration import calibrate, calibration_error
 from dycocl.training.checkpoint import Checkpoint
-from dycocl.training.data import Batches, Material, derive_seed
+from dycocl.training.data import Batches, Material, Source, derive_seed
+from dycocl.training.embedding import StretchContrast
 from dycocl.training.finetuning import FuzzyClassification
 from dycocl.training.loop import Step, fit
+from dycocl.training.objective import Objective
 from dycocl.training.pretraining import DynamicConsistency
-from dycocl.training.recipe import Recipe
+from dycocl.training.recipe import Recipe, Stage
 from dycocl.training.site import site_material
 
 HELD_OUT_BATCH = 100
+EMBEDDING_SNR_DB = (8.0, 40.0)  # below this, two stretches have too little in common
 
 
 def run_recipe(
@@ -31,7 +35,7 @@ def run_recipe(
     report: Callable[[str, Step], None] = lambda stage, step: None,
     open_capture: Callable[[Path], Capture] = open_capture,
 ) -> Model:
-    """Pre-train, fine-tune and calibrate, resuming from the checkpoint where there is one."""
+    """Run every stage and calibrate, resuming from the checkpoint where there is one."""
     simulator = Simulator(recipe.frame_length, recipe.snr_db)
     if recipe.captures:
         material = site_material(recipe.captures, open_capture, simulator)
@@ -43,29 +47,34 @@ def run_recipe(
     network = Network(recipe.network, len(material.classes))
     if recipe.start_from_shipped:
         _copy_all_but_heads(load_model(shipped_model(recipe.frame_length)).network, network)
-    pretraining, finetuning = recipe.pretraining, recipe.finetuning
-    stages = (
-        ("pre-training", pretraining, DynamicConsistency(network.backbone, pretraining)),
-        ("fine-tuning", finetuning, FuzzyClassification(network, finetuning)),
-    )
-    sources = (material.unlabelled, material.labelled)
-    for number, (name, settings, objective) in enumerate(stages):
+    stage_numbers = itertools.count()
+
+    def run_stage(name: str, objective: Objective, settings: Stage, source: Source) -> None:
+        number = next(stage_numbers)
         if saved and saved["stage"] > number:
-            continue
-        seed = derive_seed(recipe.seed, number)
+            return
         fit(
             objective,
             settings,
-            Batches(sources[number], settings.batch_size, seed, device),
+            Batches(source, settings.batch_size, derive_seed(recipe.seed, number), device),
             resume=saved if saved and saved["stage"] == number else None,
             save=partial(checkpoint.save, stage=number),
             report=partial(report, name),
         )
 
-    network.eval()
-    seed = derive_seed(recipe.seed, len(stages))
-    held_out = Batches(material.held_out, HELD_OUT_BATCH, seed, device)
-    scores, labels = _score(network, held_out, 2 * recipe.calibration_frames)
+    contrast = DynamicConsistency(network.backbone, recipe.pretraining)
+    run_stage("pre-training", contrast, recipe.pretraining, material.unlabelled)
+    classification = FuzzyClassification(network, recipe.finetuning)
+    run_stage("fine-tuning", classification, recipe.finetuning, material.labelled)
+    torch.manual_seed(recipe.seed)
+    projector = Projector(network)
+    pairs = PairSimulator(recipe.frame_length, EMBEDDING_SNR_DB)
+    run_stage("embedding", StretchContrast(network, projector), recipe.embedding, pairs)
+
+    held_out = Batches(
+        material.held_out, HELD_OUT_BATCH, derive_seed(recipe.seed, next(stage_numbers)), device
+    )
+    scores, labels = _score(network.eval(), held_out, 2 * recipe.calibration_frames)
     half = len(labels) // 2
     calibration = calibrate(scores[:half], labels[:half], material.classes)
     probabilities, labels = (scores[half:] / calibration.temperature).softmax(-1), labels[half:]
@@ -79,7 +88,7 @@ def run_recipe(
             "calibration_error": round(calibration_error(probabilities, labels), 4),
         },
     )
-    return Model(description, network.cpu())
+    return Model(description, network.cpu(), projector.eval().cpu())
 
 
 def _copy_all_but_heads(source: Network, target: Network) -> None:

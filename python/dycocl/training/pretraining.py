@@ -13,7 +13,7 @@ from dycocl.model.backbone import Backbone
 from dycocl.model.priors import unit_power
 from dycocl.simulation.simulator import Batch
 from dycocl.training.augmentation import adversarial_view, weak_view
-from dycocl.training.losses import info_nce, semantic_consistency
+from dycocl.training.losses import info_nce, own_key_share, semantic_consistency
 from dycocl.training.objective import Objective
 from dycocl.training.recipe import Pretraining
 
@@ -60,7 +60,7 @@ class DynamicConsistency(Objective):
         logits = similarities(adversarial)
         consistency = semantic_consistency(clean, adversarial)
         loss = info_nce(logits) + self.settings.consistency_weight * consistency
-        return loss, (logits.diagonal() == logits.amax(1)).float().mean()
+        return loss, own_key_share(logits)
 
     @torch.no_grad()
     def after_step(self, progress: float) -> None:

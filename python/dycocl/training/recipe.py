@@ -51,6 +51,12 @@ class Finetuning(Stage):
     fuzzy_share: NonNegativeFloat = 0.01  # of the cross-entropy, on the first batch
 
 
+class Embedding(Stage):
+    steps: NonNegativeInt = 200
+    optimiser: Literal["adamw", "muon"] = "muon"
+    learning_rate: PositiveFloat = 6e-3
+
+
 class Recipe(Settings):
     size: Literal["paper", "compact"]
     frame_length: PositiveInt
@@ -60,6 +66,7 @@ class Recipe(Settings):
     snr_db: tuple[float, float] = (2.0, 36.0)
     pretraining: Pretraining
     finetuning: Finetuning
+    embedding: Embedding = Embedding()
     calibration_frames: int = Field(50_000, ge=500)
 
     @property

@@ -1,0 +1,28 @@
+"""Contrastive training of the projector: two stretches of one transmission should embed alike."""
+
+import torch
+from torch import Tensor
+
+from dycocl.model.network import Network
+from dycocl.model.projector import Projector
+from dycocl.simulation.simulator import Batch
+from dycocl.training.losses import info_nce, own_key_share
+from dycocl.training.objective import Objective
+
+TEMPERATURE = 0.1
+
+
+class StretchContrast(Objective):
+    """Trains `projector` in place on frames [B, 2, L]. The network stays fixed."""
+
+    def __init__(self, network: Network, projector: Projector) -> None:
+        super().__init__()
+        self.network = network.requires_grad_(False)
+        self.projector = projector
+
+    def forward(self, batch: Batch) -> tuple[Tensor, Tensor]:
+        with torch.no_grad():
+            features = self.network.eval().features(batch.frames.flatten(0, 1))
+        first, second = self.projector(features).unflatten(0, (-1, 2)).unbind(1)
+        logits = first @ second.T / TEMPERATURE
+        return (info_nce(logits) + info_nce(logits.T)) / 2, own_key_share(logits)
