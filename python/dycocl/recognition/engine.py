@@ -1,5 +1,6 @@
 """Batched inference, with the model resident on its device."""
 
+from collections.abc import Callable, Iterator
 from copy import deepcopy
 from itertools import pairwise
 from os import PathLike
@@ -51,7 +52,8 @@ class Engine:
             raise ModelError(f"{path} takes frames of {self.frame_length}, not {frame_length}")
         self.device = prepare_device(device)
         is_cpu = self.device.type == "cpu"
-        self._passes, self._map = (core_count(), core_pool().map) if is_cpu else (1, map)
+        self._passes = core_count() if is_cpu else 1
+        self._map: Callable[..., Iterator[None]] = core_pool().map if is_cpu else map
         pass_frames = max(1, PASS_SAMPLES[self.device.type] // self.frame_length)
         self.batch_frames = self._passes * pass_frames  # the fewest that keep the device busy
         self.calibration = loaded.description.calibration

@@ -24,11 +24,11 @@ from dycocl.settings import Settings, explain
 
 class Stage(Settings):
     steps: NonNegativeInt
-    batch_size: int = Field(256, ge=2)
+    batch_size: int = Field(default=256, ge=2)
     optimiser: Literal["adamw", "muon"] = "adamw"
     learning_rate: PositiveFloat = 1e-3
     weight_decay: NonNegativeFloat = 0.01
-    warm_up: float = Field(0.1, ge=0, lt=1)  # share of the steps
+    warm_up: float = Field(default=0.1, ge=0, lt=1)  # share of the steps
 
 
 class Pretraining(Stage):
