@@ -52,6 +52,24 @@ def test_live_an_emission_starts_and_ends_under_one_id(signals):
     assert records[-1:] == run(BandMonitor(TUNING), samples)
 
 
+@pytest.mark.parametrize("amplitude", [0.3, 3, 100])
+def test_a_carrier_stays_a_carrier_at_any_strength(signals, amplitude):
+    samples = signals.noise(600_000) + amplitude * np.exp(2j * np.arange(600_000))
+    records = run(BandMonitor(TUNING, live=True), samples.astype(np.complex64))
+    assert records[-1].modulation == "carrier"
+    assert {record.modulation for record in records} <= {"carrier", "unknown"}
+
+
+def test_morse_on_the_noise_of_a_narrow_receiver_is_ook(signals):
+    count, frequency = 30_000, np.fft.fftfreq(30_000, 1 / 2000)
+    hump = np.fft.ifft(np.fft.fft(signals.noise(count)) / (1 + (frequency / 200) ** 4))
+    runs = np.random.default_rng(0).choice([1, 1, 3], 200) * 160
+    key = np.repeat(np.arange(200) % 2, runs)[:count]
+    samples = (hump + 0.8 * key * np.exp(0.3j * np.arange(count))) * np.exp(1j * np.arange(count))
+    records = run(BandMonitor(Tuning(2000)), samples + signals.noise(count, 1e-4, seed=1))
+    assert max(records, key=lambda record: record.power_dbfs).modulation == "OOK"
+
+
 def test_no_record_spans_a_retune_or_a_gap_and_counts_run_on(signals):
     monitor, band = BandMonitor(TUNING), signals.band()
     records = monitor.process(band[:80_000]) + monitor.retune(Tuning(2e6, 200e6))

@@ -12,6 +12,7 @@ from dycocl.recognition.decision import Decider
 from dycocl.recognition.engine import Engine
 from dycocl.recognition.finding import Finding
 from dycocl.recognition.framing import cut_frames
+from dycocl.recognition.sidebands import has_am_sidebands
 from dycocl.recognition.zoom import zoom_on_line
 from dycocl.spectrum import Emission
 
@@ -78,6 +79,7 @@ class EmissionNamer:
             return OFDM, PREFIX_CONFIDENCE
         if self.classes[chances.argmax()] == "SSB":
             chances = self._reconsider_speech(emission, chances)
+        chances = self._reconsider_am(emission, chances)
         chances = chances * self._is_long_enough(emission)
         decide = self._decide_guarded if emission.plateau else self._decide
         answers, confidence = decide(chances[None])
@@ -98,6 +100,17 @@ class EmissionNamer:
         frames = cut_frames([stretch], width_hz, self._engine.frame_length)
         closer = self._combine(self._engine.probabilities(frames))
         return closer if self.classes[closer.argmax()] in ("OOK", CARRIER) else chances
+
+    def _reconsider_am(self, emission: Emission, chances: Chances) -> Chances:
+        """Without sidebands, the chance of AM goes to the carrier."""
+        if not {"AM", CARRIER} <= set(self.classes):
+            return chances
+        pair = [self.classes.index("AM"), self.classes.index(CARRIER)]
+        both = chances[pair].sum()
+        if both > 0.5 and not has_am_sidebands(emission.stretches[0], emission.bandwidth_hz):
+            chances = chances.copy()
+            chances[pair] = 0, both
+        return chances
 
     def _is_long_enough(self, emission: Emission) -> NDArray[np.bool_]:
         seconds = sum(len(s.samples[s.active]) / s.sample_rate_hz for s in emission.stretches)
