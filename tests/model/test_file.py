@@ -59,7 +59,7 @@ def test_a_damaged_file_is_refused_in_one_line(path, damage):
     [
         ({"format_version": 2}, "newer release"),
         ({"classes": ["a", "b", "c"]}, "do not fit"),
-        ({"network": {"frame_length": 128, "fusion_width": 1 << 20}}, "do not fit"),
+        ({"network": {"frame_length": 128, "fusion_width": 1 << 16}}, "do not fit"),
     ],
 )
 def test_a_description_that_does_not_fit_is_refused(path, change, message):

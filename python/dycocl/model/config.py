@@ -34,7 +34,7 @@ class NetworkConfig(Settings):
     gaf_channels: tuple[PositiveInt, ...] = (32, 48, 64)
     lstm_width: PositiveInt = 64  # per direction
     lstm_stride: PositiveInt = 4  # values of each prior in one step
-    fusion_width: PositiveInt = 256
+    fusion_width: PositiveInt = Field(default=256, le=1 << 16)
     head_width: PositiveInt = 128
     dropout: float = Field(default=0.1, ge=0, lt=1)
 

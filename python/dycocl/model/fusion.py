@@ -46,7 +46,8 @@ class TokenFusion(nn.Module):
         width = config.fusion_width
         self.physics_token = nn.Linear(prior_width, width)
         self.data_token = nn.Linear(feature_width, width)
-        self.type_bias = nn.Parameter(0.02 * torch.randn(2, width))
+        # Not on the loader's meta device, where these two calls import a second's worth of torch.
+        self.type_bias = nn.Parameter(0.02 * torch.randn(2, width, device="cpu"))
         self.block = TransformerBlock(config, width, 2 * width, config.dropout)
         self.norm = nn.LayerNorm(width)
 
