@@ -17,8 +17,9 @@ PRESENCE_SMOOTHING = 16  # samples
 PRESENCE_LEVEL = 0.125  # of its full power, below which an FSK transmitter is off
 SHORTEST_PACKET = 24  # runs
 LONE_PACKET_SHARE = 0.8  # of all the runs
+LONGEST_LONE_RUN = 5  # times the median run
 REPEAT_ERROR = 0.02
-PACKET_GAP = 1.4  # times the length that four spaces in five stay under
+PACKET_GAP = 1.4  # times the length that nine spaces in ten stay under
 
 
 class _Runs(NamedTuple):
@@ -82,7 +83,7 @@ def _rhythm(runs: _Runs) -> Rhythm | None:
 def _packet(runs: _Runs) -> Packet | None:
     """What lies between long spaces, if there is one such packet or most of them are alike."""
     is_space = ~runs.is_mark
-    is_gap = is_space & (runs.seconds > PACKET_GAP * np.quantile(runs.seconds[is_space], 0.8))
+    is_gap = is_space & (runs.seconds > PACKET_GAP * np.quantile(runs.seconds[is_space], 0.9))
     packets = np.split(runs.seconds * ~is_gap, np.flatnonzero(is_gap))
     packets = sorted((each for each in packets if len(each) > SHORTEST_PACKET), key=np.sum)
     if not packets:
@@ -90,7 +91,9 @@ def _packet(runs: _Runs) -> Packet | None:
     typical = packets[len(packets) // 2]
     alike = sum(abs(each.sum() / typical.sum() - 1) < REPEAT_ERROR for each in packets)
     is_repeated = alike >= max(2, len(packets) / 2)
-    if not is_repeated and len(typical) < LONE_PACKET_SHARE * len(runs.seconds):
+    is_lone = len(typical) >= LONE_PACKET_SHARE * len(runs.seconds)
+    may_hide_gaps = typical.max() > LONGEST_LONE_RUN * np.median(typical)
+    if not is_repeated and (may_hide_gaps or not is_lone):
         return None
     return Packet(duration_s=typical.sum(), pulses=len(typical) // 2, is_repeated=bool(is_repeated))
 

@@ -8,7 +8,10 @@ from dycocl.spectrum import Baseband
 
 MOST_SAMPLES = 1 << 16
 LINE_SHARE = 0.08  # of the emission's width
-LEAST_LINE_POWER = 0.35  # of its power; speech never dwells in so narrow a band
+LEAST_LINE_POWER = 0.35  # of its power
+# Speech's other harmonics come and go with its strongest; a receiver's noise does not.
+MOST_IN_STEP = 0.25  # correlation of the levels
+LEVEL_CYCLES = 4  # of the line's width, over which levels are averaged
 PASSBAND = 2.0  # times the line's width
 
 
@@ -28,6 +31,12 @@ def zoom_on_line(stretch: Baseband, bandwidth_hz: float) -> tuple[Baseband, floa
     centred = np.roll(spectrum, -within.argmax())
     centred[np.abs(fft.fftfreq(len(centred), 1 / len(centred))) > PASSBAND * bins / 2] = 0
     samples = fft.ifft(centred)[: len(active)]
+    span = round(stretch.sample_rate_hz / width_hz) * LEVEL_CYCLES
+    whole, line = (
+        uniform_filter1d(np.abs(each).astype(float) ** 2, span) for each in (active, samples)
+    )
+    if not np.corrcoef(line, whole - line)[0, 1] < MOST_IN_STEP:
+        return None
     return Baseband(
         samples, stretch.sample_rate_hz, stretch.sample_start, slice(0, len(active))
     ), width_hz
