@@ -16,6 +16,7 @@ TONE_SHIFT_RATIO = 1.45
 PERIOD_MISMATCH = 0.3
 MARK_SPACE_MISMATCH = 0.8
 PACKET_RATIO = 1.08
+PULSE_DIFFERENCE = 2
 
 IDENTICAL = 0.07  # a distance that two bursts of one steady waveform stay within
 # These change with their programme or load, so their width and embedding get more room.
@@ -64,7 +65,8 @@ def _packet_term(one: Packet | None, other: Packet | None) -> float:
     if not (one and other and (one.is_repeated or other.is_repeated)):
         return 0.0
     duration = _ratio_term(one.duration_s, other.duration_s, PACKET_RATIO)
-    return min(abs(duration), abs(_ratio_term(one.pulses, other.pulses, PACKET_RATIO)))
+    pulses = max(0, abs(one.pulses - other.pulses) - 1)  # a sync pulse may fall either side
+    return min(abs(duration), pulses / PULSE_DIFFERENCE)
 
 
 def _mismatch(one: Histogram, other: Histogram) -> float:
