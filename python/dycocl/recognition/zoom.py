@@ -9,8 +9,8 @@ from dycocl.spectrum import Baseband
 MOST_SAMPLES = 1 << 16
 LINE_SHARE = 0.08  # of the emission's width
 LEAST_LINE_POWER = 0.35  # of its power
-# Speech's other harmonics come and go with its strongest; a receiver's noise does not.
-MOST_IN_STEP = 0.25  # correlation of the levels
+# The rest of speech comes and goes with its syllables; a receiver's noise is steady.
+MOST_UNSTEADINESS = 0.35  # the rest's level: its deviation over its mean
 LEVEL_CYCLES = 4  # of the line's width, over which levels are averaged
 PASSBAND = 2.0  # times the line's width
 
@@ -35,7 +35,8 @@ def zoom_on_line(stretch: Baseband, bandwidth_hz: float) -> tuple[Baseband, floa
     whole, line = (
         uniform_filter1d(np.abs(each).astype(float) ** 2, span) for each in (active, samples)
     )
-    if not np.corrcoef(line, whole - line)[0, 1] < MOST_IN_STEP:
+    rest = whole - line
+    if rest.std() > MOST_UNSTEADINESS * rest.mean():
         return None
     return Baseband(
         samples, stretch.sample_rate_hz, stretch.sample_start, slice(0, len(active))
