@@ -55,3 +55,32 @@ def stuttering_source():
             return len(sent)
 
     return Source
+
+
+@pytest.fixture
+def announce():
+    """Adds a block that sends `messages` to a receiver's `emissions` port, then finishes."""
+    import pmt
+    from gnuradio import blocks, gr
+
+    class Announcer(gr.sync_block):
+        def __init__(self, messages, delay_s):
+            super().__init__("announcer", [np.complex64], None)
+            self.messages, self.delay_s = messages, delay_s
+            self.message_port_register_out(pmt.intern("emissions"))
+
+        def work(self, input_items, output_items):
+            time.sleep(self.delay_s)
+            for message in self.messages:
+                self.message_port_pub(pmt.intern("emissions"), message)
+            return len(input_items[0])
+
+    announcers = []  # a flowgraph does not keep its Python blocks alive
+
+    def add(flowgraph, messages, receiver, delay_s=0):
+        announcer = Announcer(messages, delay_s)
+        announcers.append(announcer)
+        flowgraph.connect(blocks.vector_source_c([0]), announcer)
+        flowgraph.msg_connect(announcer, "emissions", receiver, "emissions")
+
+    return add

@@ -1,4 +1,3 @@
-import time
 from dataclasses import replace
 
 import numpy as np
@@ -15,29 +14,12 @@ from PyQt5.QtCore import QPoint, Qt
 from PyQt5.QtTest import QTest
 from PyQt5.QtWidgets import QApplication, QInputDialog
 
+LATE_S = 0.2  # records come after the view has had all its samples, as at the end of a file
+
 
 @pytest.fixture(scope="module", autouse=True)
 def application():
     return QApplication.instance() or QApplication(["test", "-platform", "offscreen"])
-
-
-class LateAnnouncer(gr.sync_block):
-    """Speaks after the view has had all its samples, as a monitor does at the end of a file."""
-
-    def __init__(self, messages):
-        super().__init__("announcer", [np.complex64], None)
-        self.messages = messages
-        self.message_port_register_out(pmt.intern("emissions"))
-
-    def work(self, input_items, output_items):
-        time.sleep(0.2)
-        for message in self.messages:
-            self.message_port_pub(pmt.intern("emissions"), message)
-        return len(input_items[0])
-
-
-def tag(offset, key, value):
-    return gr.tag_utils.python_to_tag((offset, pmt.intern(key), pmt.to_pmt(value), pmt.PMT_NIL))
 
 
 def burst():
@@ -47,22 +29,25 @@ def burst():
     return samples
 
 
-def show(view, messages, samples=None, tags=()):
-    flowgraph, announcer = gr.top_block(), LateAnnouncer(messages)
-    flowgraph.connect(
-        blocks.vector_source_c(burst() if samples is None else samples, tags=tags), view
-    )
-    flowgraph.connect(blocks.vector_source_c([0]), announcer)
-    flowgraph.msg_connect(announcer, "emissions", view, "emissions")
-    flowgraph.run()
-    view.widget.resize(1000, 700)
-    return view.widget.grab().toImage()
+@pytest.fixture
+def show(announce):
+    def run(view, messages, samples=None, tags=()):
+        flowgraph = gr.top_block()
+        flowgraph.connect(
+            blocks.vector_source_c(burst() if samples is None else samples, tags=tags), view
+        )
+        announce(flowgraph, messages, view, LATE_S)
+        flowgraph.run()
+        view.widget.resize(1000, 700)
+        return view.widget.grab().toImage()
+
+    return run
 
 
 @pytest.mark.parametrize("tagged", [False, True])
-def test_a_box_in_its_family_colour_lies_around_its_burst(record, tagged):
+def test_a_box_in_its_family_colour_lies_around_its_burst(show, make_tag, record, tagged):
     view = dycocl.band_view(0 if tagged else 1e6, history=0.6, fft_size=256)
-    image = show(view, [to_message(record)], tags=[tag(0, "rx_rate", 1e6 if tagged else 5e6)])
+    image = show(view, [to_message(record)], tags=[make_tag(0, "rx_rate", 1e6 if tagged else 5e6)])
     [box] = view.widget.boxes
     x, outline = round(box.outline.center().x()) + 1, box.outline.toRect()
     lit = [y for y in range(250, 680) if image.pixelColor(x, y).blue() > 200]
@@ -72,7 +57,7 @@ def test_a_box_in_its_family_colour_lies_around_its_burst(record, tagged):
     assert image.pixelColor(outline.left(), outline.center().y()) == theme.colour_of("BPSK")
 
 
-def test_later_records_of_an_emission_replace_earlier_ones(record):
+def test_later_records_of_an_emission_replace_earlier_ones(show, record):
     view = dycocl.band_view(1e6, history=0.6)
     starts = [replace(record, id=number, state="start") for number in (record.id, 8)]
     show(view, [*map(to_message, starts), pmt.intern("malformed"), to_message(record)])
@@ -82,22 +67,22 @@ def test_later_records_of_an_emission_replace_earlier_ones(record):
     assert going_on.outline.height() > 3 * ended.outline.height()
 
 
-def test_a_retune_tag_clears_the_boxes(record):
+def test_a_retune_tag_clears_the_boxes(show, make_tag, record):
     view = dycocl.band_view(1e6, history=0.6)
-    show(view, [to_message(record)], tags=[tag(400_000, "rx_freq", 868e6)])
+    show(view, [to_message(record)], tags=[make_tag(400_000, "rx_freq", 868e6)])
     assert view.widget.boxes == []
 
 
-def test_setters_override_tags(record):
+def test_setters_override_tags(show, make_tag, record):
     view = dycocl.band_view(history=0.6)
     view.set_sample_rate(1e6)
     view.set_centre_freq(433.92e6)
-    show(view, [to_message(record)], tags=[tag(400_000, "rx_freq", 868e6)])
+    show(view, [to_message(record)], tags=[make_tag(400_000, "rx_freq", 868e6)])
     assert len(view.widget.boxes) == 1
 
 
 @pytest.mark.parametrize("settings", [(0, None), (1e6, None), (1e6, 1e300), (1e300, None)])
-def test_nonsense_harms_nothing(record, settings):
+def test_nonsense_harms_nothing(show, record, settings):
     absurd = replace(record, sample_start=0, bandwidth_hz=1e308, label="<b>\n" * 999)
     samples = np.repeat([np.nan, np.inf, 0, 1], 10_000).astype(complex)
     assert not show(dycocl.band_view(*settings), [to_message(absurd)], samples).isNull()
@@ -125,13 +110,12 @@ def test_samples_come_in_long_pieces_so_that_rests_do_not_stall_the_source(monke
     assert max(lengths) > 2**14
 
 
-def test_a_click_on_a_box_sends_its_name_to_the_monitor(record, monkeypatch):
+def test_a_click_on_a_box_sends_its_name_to_the_monitor(announce, record, monkeypatch):
     monkeypatch.setattr(QInputDialog, "getText", lambda *_: (" door bell ", True))
     view, store = dycocl.band_view(1e6, history=1), blocks.message_debug()
-    flowgraph, announcer = gr.top_block(), LateAnnouncer([to_message(record)])
+    flowgraph = gr.top_block()
     flowgraph.connect(blocks.vector_source_c(burst()), view)
-    flowgraph.connect(blocks.vector_source_c([0]), announcer)
-    flowgraph.msg_connect(announcer, "emissions", view, "emissions")
+    announce(flowgraph, [to_message(record)], view, LATE_S)
     flowgraph.msg_connect(view, "commands", store, "store")
     flowgraph.run()
     view.widget.grab()

@@ -6,38 +6,24 @@ from dataclasses import replace
 import pytest
 
 pytest.importorskip("gnuradio.gr")
-import numpy as np
 import pmt
 from gnuradio import blocks, dycocl, gr
 from gnuradio.dycocl._messages import to_message
 
 
-class Announcer(gr.sync_block):
-    """Publishes messages, then finishes at once."""
+@pytest.fixture
+def logged(announce):
+    def run(path, messages, **options):
+        flowgraph = gr.top_block()
+        announce(flowgraph, messages, dycocl.emission_sink(path, **options))
+        gc.collect()
+        flowgraph.run()
+        return [json.loads(line) for line in path.read_text().splitlines()]
 
-    def __init__(self, messages):
-        super().__init__("announcer", [np.complex64], None)
-        self.messages = messages
-        self.message_port_register_out(pmt.intern("emissions"))
-
-    def work(self, input_items, output_items):
-        for message in self.messages:
-            self.message_port_pub(pmt.intern("emissions"), message)
-        return len(input_items[0])
+    return run
 
 
-def logged(path, messages, **options):
-    flowgraph, announcer = gr.top_block(), Announcer(messages)
-    flowgraph.connect(blocks.vector_source_c([0]), announcer)
-    flowgraph.msg_connect(
-        announcer, "emissions", dycocl.emission_sink(path, **options), "emissions"
-    )
-    gc.collect()
-    flowgraph.run()
-    return [json.loads(line) for line in path.read_text().splitlines()]
-
-
-def test_every_record_of_a_finite_flowgraph_is_logged(tmp_path, record):
+def test_every_record_of_a_finite_flowgraph_is_logged(logged, tmp_path, record):
     records = [replace(record, id=number) for number in range(100)]
     lines = logged(tmp_path / "log.jsonl", [to_message(each) for each in records])
     assert lines == [each.as_dict() for each in records]
@@ -46,12 +32,12 @@ def test_every_record_of_a_finite_flowgraph_is_logged(tmp_path, record):
 @pytest.mark.parametrize(
     ("options", "states"), [({}, ["end"]), ({"finished_only": False}, ["start", "update", "end"])]
 )
-def test_unfinished_emissions_are_logged_only_on_request(tmp_path, record, options, states):
+def test_unfinished_emissions_are_logged_only_on_request(logged, tmp_path, record, options, states):
     messages = [to_message(replace(record, state=state)) for state in ("start", "update", "end")]
     assert [line["state"] for line in logged(tmp_path / "log.jsonl", messages, **options)] == states
 
 
-def test_malformed_messages_are_passed_over(tmp_path, record):
+def test_malformed_messages_are_passed_over(logged, tmp_path, record):
     malformed = [
         pmt.PMT_NIL,
         pmt.intern("hello"),

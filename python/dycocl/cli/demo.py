@@ -15,7 +15,7 @@ from rich.text import Text
 from dycocl.cli.options import Device, Model
 from dycocl.errors import DycoclError
 from dycocl.recognition.record import Record
-from dycocl.report.terminal import HEADINGS, cells
+from dycocl.report.terminal import cells
 
 if TYPE_CHECKING:
     from gnuradio.dycocl.scenes import Scene, Signal
@@ -103,7 +103,7 @@ def _measures(emission: "Signal | Record | None") -> tuple[str, str]:
 
 
 def _confidence(record: Record | None) -> str:
-    return cells(record)[HEADINGS.index("Conf.")] if record else ""
+    return cells(record)["Conf."] if record else ""
 
 
 def _save(scene: "Scene", centre_hz: float, path: Path) -> Path:

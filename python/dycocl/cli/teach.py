@@ -16,7 +16,7 @@ from dycocl.cli.options import Device, Format, Freq, Model, Overwrite, Rate, che
 from dycocl.errors import TeachingError
 from dycocl.files import user_path
 from dycocl.recognition.record import Record
-from dycocl.report.terminal import HEADINGS, cells, printable
+from dycocl.report.terminal import cells, printable
 from dycocl.tuning import Tuning
 from dycocl.units import parse_hz
 
@@ -134,7 +134,7 @@ def _learn(lesson: _Lesson, monitor: "BandMonitor") -> set[str]:
 
 
 def _describe(record: Record) -> str:
-    cell = dict(zip(HEADINGS, cells(record), strict=True))
+    cell = cells(record)
     return (
         f"{record.modulation} at {cell['Frequency']}, {cell['Width']} wide,"
         f" {cell['Length']} from {record.time_s:.3f} s"

@@ -30,7 +30,7 @@ class Finding:
     ) -> "Finding":
         opening = None
         for first in emission.stretches[:1]:
-            samples = first.samples[first.active][:MOST_SAMPLES].copy()
+            samples = first.active_samples[:MOST_SAMPLES].copy()
             opening = replace(first, samples=samples, active=slice(None))
         rate = None if modulation in WITHOUT_SYMBOL_CLOCK else emission.symbol_rate_hz
         return cls(modulation, confidence, emission.bandwidth_hz, rate, embedding, opening)

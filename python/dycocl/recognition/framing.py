@@ -44,7 +44,7 @@ def cut_frames(
 
 def _core_width_hz(stretch: Baseband) -> float:
     """The width about 0 Hz that holds most of the power, without the clicks and splatter."""
-    active = stretch.samples[stretch.active][:CORE_SAMPLES]
+    active = stretch.active_samples[:CORE_SAMPLES]
     size = fft.next_fast_len(len(active))
     density = np.abs(fft.fft(active, size)).astype(np.float64) ** 2
     within = (density + density[::-1]).cumsum()[: size // 2 + 1]
@@ -57,7 +57,7 @@ def _choose(stretches: Sequence[Baseband], span_s: float) -> list[tuple[int, int
     """For each frame: its stretch's index, and its centre and length in that stretch's samples."""
     places, levels = [], []
     for index, stretch in enumerate(stretches):
-        active = stretch.samples[stretch.active]
+        active = stretch.active_samples
         span = span_s * stretch.sample_rate_hz
         span = max(2, round(min(span, len(active) / LEAST_FILL)))
         inside = min(span, len(active))

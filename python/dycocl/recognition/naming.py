@@ -113,12 +113,12 @@ class EmissionNamer:
         return chances
 
     def _is_long_enough(self, emission: Emission) -> NDArray[np.bool_]:
-        seconds = sum(len(s.samples[s.active]) / s.sample_rate_hz for s in emission.stretches)
+        seconds = sum(len(s.active_samples) / s.sample_rate_hz for s in emission.stretches)
         return seconds * emission.bandwidth_hz >= self._fewest_cycles
 
     def _shows_prefix(self, emission: Emission) -> bool:
         return OFDM in self.classes and any(
-            has_cyclic_prefix(first.samples[first.active]) for first in emission.stretches[:1]
+            has_cyclic_prefix(first.active_samples) for first in emission.stretches[:1]
         )
 
     def _combine(self, frame_probabilities: NDArray[np.float32]) -> Chances:

@@ -30,7 +30,7 @@ class _Runs(NamedTuple):
 
 
 def amplitude_rhythm(baseband: Baseband) -> Rhythm | None:
-    envelope = np.abs(baseband.samples[baseband.active][:MOST_SAMPLES])
+    envelope = np.abs(baseband.active_samples[:MOST_SAMPLES])
     candidates = [uniform_filter1d(envelope, width) for width in SMOOTHINGS]
     runs = _slice(candidates, np.ones(len(envelope), bool), baseband.sample_rate_hz)
     rhythm = runs and _rhythm(runs)
@@ -39,7 +39,7 @@ def amplitude_rhythm(baseband: Baseband) -> Rhythm | None:
 
 def frequency_rhythm(baseband: Baseband) -> tuple[Rhythm | None, float]:
     """Also the distance between the two tones, in Hz."""
-    samples = baseband.samples[baseband.active][:MOST_SAMPLES].astype(np.complex128)
+    samples = baseband.active_samples[:MOST_SAMPLES].astype(np.complex128)
     step = samples[1:] * samples[:-1].conj()
     level = uniform_filter1d(np.abs(step), PRESENCE_SMOOTHING)
     is_on = level > PRESENCE_LEVEL * np.quantile(level, 0.95)

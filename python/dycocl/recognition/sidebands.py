@@ -13,7 +13,7 @@ CHANCE_EXCESS = 6.0  # over the root of the cycles seen: about three deviations 
 
 def has_am_sidebands(stretch: Baseband, bandwidth_hz: float) -> bool:
     """Noise moves a carrier's phase as much as its amplitude; AM moves the amplitude alone."""
-    active = stretch.samples[stretch.active][:MOST_SAMPLES].astype(np.complex128)
+    active = stretch.active_samples[:MOST_SAMPLES].astype(np.complex128)
     samples = active[len(active) // 10 : len(active) - len(active) // 10]  # without its edges
     step = np.angle(np.vdot(samples[:-1], samples[1:]))
     samples = samples * np.exp(-1j * step * np.arange(len(samples)))

@@ -20,7 +20,7 @@ def zoom_on_line(stretch: Baseband, bandwidth_hz: float) -> tuple[Baseband, floa
 
     Morse heard through a narrow receiver is such a band, on the noise that its filter passes.
     """
-    active = stretch.samples[stretch.active][:MOST_SAMPLES]
+    active = stretch.active_samples[:MOST_SAMPLES]
     spectrum = fft.fft(active, fft.next_fast_len(len(active)))
     width_hz = LINE_SHARE * bandwidth_hz
     bins = max(1, round(width_hz / stretch.sample_rate_hz * len(spectrum)))

@@ -45,7 +45,7 @@ class LiveTable:
         for emitter in sorted(shown, key=lambda each: centre_hz(each.latest)):
             is_on_air = emitter.latest.state != "end"
             heard = "on air" if is_on_air else _age(time.monotonic() - emitter.heard_s)
-            row = (*cells(emitter.latest), str(emitter.count), heard)
+            row = (*cells(emitter.latest).values(), str(emitter.count), heard)
             table.add_row(*map(Text, row), style="bold green" if is_on_air else "")
         yield table
         if hidden := len(emitters) - len(shown):
@@ -55,7 +55,7 @@ class LiveTable:
 
 def plain_line(record: Record) -> str:
     """The time and the table's cells with tabs between, for output that cannot be redrawn."""
-    return "\t".join((record.utc or f"{record.time_s:.3f} s", *cells(record)))
+    return "\t".join((record.utc or f"{record.time_s:.3f} s", *cells(record).values()))
 
 
 def _with(emitters: list[_Emitter], record: Record) -> list[_Emitter]:

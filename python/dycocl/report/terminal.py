@@ -22,7 +22,8 @@ def emission_table(records: Iterable[Record]) -> Table:
     table = empty_table("Start", *HEADINGS)
     for record in sorted(records, key=lambda record: (record.sample_start, record.offset_hz)):
         style = "dim" if record.label == UNKNOWN else ""
-        table.add_row(*map(Text, (f"{record.time_s:.4f} s", *cells(record))), style=style)
+        row = (f"{record.time_s:.4f} s", *cells(record).values())
+        table.add_row(*map(Text, row), style=style)
     return table
 
 
@@ -33,11 +34,11 @@ def empty_table(*headings: str) -> Table:
     return table
 
 
-def cells(record: Record) -> tuple[str, ...]:
-    """One for each of `HEADINGS`. A signed frequency is an offset from an unknown centre."""
+def cells(record: Record) -> dict[str, str]:
+    """The text under each of `HEADINGS`. A signed frequency is an offset from an unknown centre."""
     is_positive_offset = record.freq_hz is None and record.offset_hz > 0
     seconds = record.duration_s
-    return (
+    texts = (
         "+" * is_positive_offset + format_hz(centre_hz(record)),
         format_hz(record.bandwidth_hz, 3),
         printable(record.label),
@@ -46,6 +47,7 @@ def cells(record: Record) -> tuple[str, ...]:
         "" if record.symbol_rate_hz is None else f"{record.symbol_rate_hz:,.0f}",
         f"{seconds * 1e3:.3g} ms" if seconds < 0.9995 else f"{seconds:.1f} s",
     )
+    return dict(zip(HEADINGS, texts, strict=True))
 
 
 def centre_hz(record: Record) -> float:

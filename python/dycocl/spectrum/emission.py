@@ -18,6 +18,11 @@ class Baseband:
     sample_start: int  # input sample that samples[0] stands for
     active: slice  # the part of `samples` that lies within the emission
 
+    @property
+    def active_samples(self) -> NDArray[np.complex64]:
+        """[m]: a view of `samples` without the context."""
+        return self.samples[self.active]
+
 
 @dataclass(frozen=True)
 class Emission:

@@ -94,5 +94,5 @@ def _symbol_rate_hz(basebands: list[Baseband], bandwidth_hz: float) -> float | N
     if not basebands:
         return None
     first = basebands[0]
-    rate = symbol_rate(first.samples[first.active], bandwidth_hz / first.sample_rate_hz)
+    rate = symbol_rate(first.active_samples, bandwidth_hz / first.sample_rate_hz)
     return rate and rate * first.sample_rate_hz

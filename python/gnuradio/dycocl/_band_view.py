@@ -5,8 +5,9 @@ from operator import index
 
 import numpy as np
 import pmt
-from gnuradio import blocks, gr
+from gnuradio import gr
 from gnuradio.dycocl._lifetime import KeptAlive
+from gnuradio.dycocl._lookahead import COMMANDS, LIVE_BUFFER_SAMPLES, large_buffer
 from gnuradio.dycocl._messages import to_dictionary
 from gnuradio.dycocl._record_receiver import PORT, RecordReceiver
 from gnuradio.dycocl._tuning_tags import TuningTags
@@ -15,9 +16,7 @@ from gnuradio.dycocl.view.widget import BandWidget
 from numpy.typing import NDArray
 from PyQt5.QtWidgets import QApplication
 
-_BUFFER_SAMPLES = 1 << 21
 _REST_S = 0.02
-_COMMANDS = "commands"
 
 
 class band_view(gr.hier_block2):
@@ -53,20 +52,19 @@ class band_view(gr.hier_block2):
         self.widget = BandWidget(shown)
         self._tags = TuningTags(sample_rate, centre_freq, gr.logger("band_view").warn)
         # The usual buffer lasts milliseconds: any wait for Python's lock would hold up the radio.
-        buffer = blocks.copy(gr.sizeof_gr_complex)
-        buffer.set_min_output_buffer(0, _BUFFER_SAMPLES)  # without the port, a copy ignores it
+        buffer = large_buffer(LIVE_BUFFER_SAMPLES)
         # Two blocks, because one would stop with its stream, before the monitor's last records.
         self.connect(self, buffer, _SampleSink(shown, self._tags))
         self.message_port_register_hier_in(PORT)
         receiver = RecordReceiver("band_view", shown.add_record)
         self.msg_connect(self, PORT, receiver, PORT)
 
-        receiver.message_port_register_out(pmt.intern(_COMMANDS))
-        self.message_port_register_hier_out(_COMMANDS)
-        self.msg_connect(receiver, _COMMANDS, self, _COMMANDS)
+        receiver.message_port_register_out(pmt.intern(COMMANDS))
+        self.message_port_register_hier_out(COMMANDS)
+        self.msg_connect(receiver, COMMANDS, self, COMMANDS)
         self.widget.named.connect(
             lambda name, record_id: receiver.message_port_pub(
-                pmt.intern(_COMMANDS), to_dictionary({"teach": name, "id": record_id})
+                pmt.intern(COMMANDS), to_dictionary({"teach": name, "id": record_id})
             )
         )
 
@@ -93,6 +91,6 @@ class _SampleSink(KeptAlive, gr.sync_block):
             self._shown.retune(tuning)
             done = offset - start
         self._shown.add_samples(samples[done:])
-        if len(samples) < _BUFFER_SAMPLES // 8:
+        if len(samples) < LIVE_BUFFER_SAMPLES // 8:
             time.sleep(_REST_S)  # a few long calls cost far less than many short ones
         return len(samples)

@@ -27,6 +27,13 @@ NO_LIMIT = -1
 COMMANDS = "commands"
 
 
+def large_buffer(sample_count: int) -> blocks.copy:
+    """A block that passes complex samples on, and holds this many for those after it."""
+    buffer = blocks.copy(gr.sizeof_gr_complex)
+    buffer.set_min_output_buffer(0, sample_count)  # without the port, a copy ignores it
+    return buffer
+
+
 class LookaheadWork(KeptAlive, gr.basic_block):
     """The Python part. Unconsumed input is shown again, at the next call, with what came since."""
 
@@ -36,8 +43,7 @@ class LookaheadWork(KeptAlive, gr.basic_block):
         super().__init__(name, [np.complex64], [np.complex64] if has_output else None)
         self.has_output = has_output
         self.message_ports = message_ports
-        self.buffer = blocks.copy(gr.sizeof_gr_complex)
-        self.buffer.set_min_output_buffer(0, buffer_samples)  # without the port, a copy ignores it
+        self.buffer = large_buffer(buffer_samples)
         if has_output:
             self.set_min_output_buffer(0, OUTPUT_SAMPLES)
         self.end_marker = blocks.null_sink(gr.sizeof_gr_complex)

@@ -9,7 +9,7 @@ from PyQt5.QtCore import QPoint, QRectF, QSizeF, Qt
 from PyQt5.QtGui import QFontMetricsF, QPainter
 
 from dycocl.recognition.record import Record
-from dycocl.report.terminal import HEADINGS, cells
+from dycocl.report.terminal import cells
 
 _MARGIN = 2.5  # pixels around an emission, so that its box never hides it
 _LABEL_HEIGHT = 17
@@ -111,7 +111,7 @@ def _draw_outline(painter: QPainter, box: Box) -> None:
 def _draw_label(painter: QPainter, area: QRectF, box: Box, taken: list[QRectF]) -> None:
     record = box.record
     bold, plain = theme.font(bold=True), theme.font(10)
-    facts = dict(zip(HEADINGS, cells(record), strict=True))
+    facts = cells(record)
     name = QFontMetricsF(bold).elidedText(
         facts["Signal"], Qt.TextElideMode.ElideRight, _WIDEST_NAME
     )

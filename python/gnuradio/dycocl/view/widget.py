@@ -9,7 +9,7 @@ from PyQt5.QtGui import QHelpEvent, QMouseEvent, QPainter, QPaintEvent
 from PyQt5.QtWidgets import QInputDialog, QSizePolicy, QToolTip, QWidget
 
 from dycocl.recognition.record import Record
-from dycocl.report.terminal import HEADINGS, cells
+from dycocl.report.terminal import cells
 
 _FRAME_MS = 80
 _LEFT, _RIGHT, _BOTTOM = 58, 16, 14  # margins, in pixels
@@ -62,7 +62,7 @@ class BandWidget(QWidget):
         under = [box for box in self.boxes if box.outline.contains(event.localPos())]
         if under and event.button() == Qt.MouseButton.LeftButton:
             record = min(under, key=lambda box: box.outline.width() * box.outline.height()).record
-            facts = dict(zip(HEADINGS, cells(record), strict=True))
+            facts = cells(record)
             question = f"Name for signals like this one, at {facts['Frequency']}:"
             name, is_confirmed = QInputDialog.getText(self, "Teach a signal", question)
             if is_confirmed and name.strip():
@@ -93,5 +93,5 @@ class BandWidget(QWidget):
 
 
 def _describe(record: Record) -> str:
-    known = [pair for pair in zip(HEADINGS, cells(record), strict=True) if pair[1]]
+    known = [(heading, cell) for heading, cell in cells(record).items() if cell]
     return "<br>".join(f"{heading}: <b>{html.escape(cell)}</b>" for heading, cell in known)
