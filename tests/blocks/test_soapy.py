@@ -5,7 +5,6 @@ import numpy as np
 import pytest
 
 gr = pytest.importorskip("gnuradio.gr")
-import pmt  # noqa: E402
 from gnuradio import blocks  # noqa: E402
 from gnuradio.dycocl import _soapy  # noqa: E402
 
@@ -23,11 +22,8 @@ def span(low, high):
 class FakeDevice(blocks.vector_source_c):
     """Gives a counting ramp, tagged as the Soapy source tags a start and an overflow."""
 
-    def __init__(self):
-        tags = [
-            gr.python_to_tag((offset, pmt.intern("rx_rate"), pmt.from_double(RATE_HZ), pmt.PMT_F))
-            for offset in (0, OVERFLOW_AT)
-        ]
+    def __init__(self, make_tag):
+        tags = [make_tag(offset, "rx_rate", float(RATE_HZ)) for offset in (0, OVERFLOW_AT)]
         super().__init__(np.arange(65_536).tolist(), False, 1, tags)
         self.set_output_multiple(1)  # with tags, a vector source would send all or nothing
         self.settings = {}
@@ -41,8 +37,8 @@ class FakeDevice(blocks.vector_source_c):
 
 
 @pytest.fixture
-def device(monkeypatch):
-    device = FakeDevice()
+def device(monkeypatch, make_tag):
+    device = FakeDevice(make_tag)
     monkeypatch.setattr(_soapy.soapy, "source", lambda *arguments: device)
     monkeypatch.setattr(_soapy, "SILENCE_LIMIT_S", 0.5)
     return device

@@ -3,6 +3,8 @@
 import numpy as np
 import pytest
 
+from dycocl.spectrum import Detector
+
 
 class Air:
     """A stream of noise of power 1, to which signals are added. Frequencies are in Hz."""
@@ -52,6 +54,11 @@ class Air:
     def fsk(self, symbol_rate_hz, duration_s, tones_hz):
         frequency = self.keying(symbol_rate_hz, duration_s, [[tone] for tone in tones_hz])
         return np.exp(2j * np.pi * np.cumsum(frequency) / self.rate)
+
+    def detect(self):
+        """The emissions that a detector finds, from the lowest frequency up."""
+        detector = Detector(self.rate)
+        return sorted(detector.process(self.samples) + detector.flush(), key=lambda e: e.offset_hz)
 
 
 @pytest.fixture(scope="session")

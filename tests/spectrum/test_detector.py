@@ -6,11 +6,6 @@ import pytest
 from dycocl.spectrum import Detector
 
 
-def detect(air):
-    detector = Detector(air.rate)
-    return sorted(detector.process(air.samples) + detector.flush(), key=lambda e: e.offset_hz)
-
-
 def assert_box(emission, air, offset_hz, width_hz, start_s, duration_s):
     assert emission.offset_hz == pytest.approx(offset_hz, abs=0.1 * width_hz)
     assert emission.bandwidth_hz == pytest.approx(width_hz, rel=0.15)
@@ -22,7 +17,7 @@ def assert_box(emission, air, offset_hz, width_hz, start_s, duration_s):
 def test_measures_a_burst(make_air, snr_db):
     air = make_air()
     air.add(air.linear(40e3, 0.2), -210e3, 0.15, snr_db, width_hz=46.8e3)
-    (emission,) = detect(air)
+    (emission,) = air.detect()
     assert_box(emission, air, -210e3, 46.8e3, 0.15, 0.2)
     assert emission.snr_db == pytest.approx(snr_db, abs=1)
     assert emission.power_dbfs == pytest.approx(snr_db + 10 * np.log10(0.0468), abs=0.5)
@@ -32,14 +27,14 @@ def test_measures_a_burst(make_air, snr_db):
 @pytest.mark.parametrize("rate", [2e3, 48e3, 2.4e6, 46e6])
 def test_works_at_any_sample_rate(make_air, rate):
     air = make_air(rate, 100_000 / rate).add_flat(rate / 4, rate / 8, 20_000 / rate, 50_000 / rate)
-    (emission,) = detect(air)
+    (emission,) = air.detect()
     assert_box(emission, air, rate / 4, rate / 8, 20_000 / rate, 50_000 / rate)
 
 
 @pytest.mark.parametrize("width_hz", [200e3, 2e6])
 def test_times_a_burst_of_100_microseconds(make_air, width_hz):
     air = make_air(2.4e6, 0.2).add_flat(100e3, width_hz, 0.1234, 100e-6)
-    (emission,) = detect(air)
+    (emission,) = air.detect()
     assert emission.sample_start / air.rate == pytest.approx(0.1234, abs=20e-6)
     assert emission.sample_count / air.rate == pytest.approx(100e-6, abs=30e-6)
     assert emission.snr_db == pytest.approx(20, abs=2)
@@ -48,7 +43,7 @@ def test_times_a_burst_of_100_microseconds(make_air, width_hz):
 @pytest.mark.parametrize("share", [0.01, 0.1, 0.35, 0.5, 0.9])
 def test_finds_a_signal_that_never_stops(make_air, share):
     air = make_air().add_flat(20e3, share * 1e6, snr_db=15)
-    (emission,) = detect(air)
+    (emission,) = air.detect()
     assert_box(emission, air, 20e3, share * 1e6, 0, 0.6)
     assert emission.snr_db == pytest.approx(15, abs=1)
     assert emission.plateau == (share > 0.3)
@@ -57,7 +52,7 @@ def test_finds_a_signal_that_never_stops(make_air, share):
 
 def test_finds_a_signal_a_thousandth_of_the_band_wide(make_air):
     air = make_air().add_flat(-333e3, 1e3, snr_db=12)
-    (emission,) = detect(air)
+    (emission,) = air.detect()
     assert emission.offset_hz == pytest.approx(-333e3, abs=250)
     assert emission.bandwidth_hz == pytest.approx(1e3, rel=0.5)
 
@@ -65,21 +60,21 @@ def test_finds_a_signal_a_thousandth_of_the_band_wide(make_air):
 def test_finds_the_whole_of_a_wide_rounded_signal(make_air):
     air = make_air()
     air.add(air.fsk(500e3, 0.6, [-125e3, 125e3]), 0, snr_db=20)
-    (emission,) = detect(air)
+    (emission,) = air.detect()
     assert emission.bandwidth_hz == pytest.approx(590e3, rel=0.15)
 
 
 @pytest.mark.parametrize(("start_s", "duration_s"), [(0, 0.7), (0.3, 0.4), (0.3, 2.8)])
 def test_a_wide_signal_is_one_emission_whenever_the_floor_shows(make_air, start_s, duration_s):
     air = make_air(1e6, start_s + duration_s + 0.3).add_flat(0, 800e3, start_s, duration_s)
-    (emission,) = detect(air)
+    (emission,) = air.detect()
     assert_box(emission, air, 0, 800e3, start_s, duration_s)
     assert not emission.plateau
 
 
 def test_finds_a_signal_on_passband_noise(make_air):
     air = make_air(24e3, 4, noise=1e-3).add_flat(0, 14e3, snr_db=0).add_flat(3e3, 2e3, 1, 2, 12)
-    passband, signal = detect(air)
+    passband, signal = air.detect()
     assert passband.plateau and passband.backdrop
     assert_box(signal, air, 3e3, 2e3, 1, 2)
     assert signal.snr_db == pytest.approx(12, abs=1)
@@ -91,7 +86,7 @@ def test_keeps_a_channel_apart_from_a_much_stronger_one(make_air, times):
     air = make_air()
     air.add(air.linear(20e3, duration_s), 100e3, start_s, 55, width_hz=23.4e3)
     air.add(air.linear(20e3, duration_s), 130e3, start_s, 15, width_hz=23.4e3)
-    strong, weak = detect(air)
+    strong, weak = air.detect()
     assert_box(strong, air, 100e3, 23.4e3, *times)
     assert weak.offset_hz == pytest.approx(130e3, abs=1e3)
     assert weak.bandwidth_hz == pytest.approx(23.4e3, rel=0.1)
@@ -100,7 +95,7 @@ def test_keeps_a_channel_apart_from_a_much_stronger_one(make_air, times):
 
 def test_keeps_strangers_on_one_frequency_apart(make_air):
     air = make_air().add_flat(0.2e6, 100e3, 0.1, 0.1).add_flat(0.2e6, 20e3, 0.25, 0.1)
-    assert len(detect(air)) == 2
+    assert len(air.detect()) == 2
 
 
 @pytest.mark.parametrize("tones_hz", [[-40e3, 40e3], [-45e3, -15e3, 15e3, 45e3]])
@@ -108,7 +103,7 @@ def test_keeps_strangers_on_one_frequency_apart(make_air):
 def test_keeps_the_tones_of_wide_fsk_together(make_air, tones_hz, times):
     air = make_air()
     air.add(air.fsk(2e3, times[1], tones_hz), 200e3, times[0], 12, width_hz=90e3)
-    (emission,) = detect(air)
+    (emission,) = air.detect()
     assert emission.offset_hz == pytest.approx(200e3, abs=5e3)
     assert 2 * tones_hz[-1] < emission.bandwidth_hz < 2.6 * tones_hz[-1]
 
@@ -116,7 +111,7 @@ def test_keeps_the_tones_of_wide_fsk_together(make_air, tones_hz, times):
 def test_keeps_the_pulses_of_a_packet_together(make_air):
     air = make_air(250e3, 1.5)
     air.add(air.keying(2e3, 0.8, [[1, 0, 0, 0], [1] + [0] * 8, [1] + [0] * 60]), -30e3, 0.3, 10)
-    (emission,) = detect(air)
+    (emission,) = air.detect()
     assert emission.offset_hz == pytest.approx(-30e3, abs=2e3)
     assert emission.sample_count / air.rate == pytest.approx(0.8, abs=0.05)
 
@@ -124,7 +119,7 @@ def test_keeps_the_pulses_of_a_packet_together(make_air):
 def test_keeps_the_words_of_morse_together(make_air):
     air = make_air(4e3, 15)
     air.add(air.keying(12, 13, [[1, 0], [1, 1, 1, 0], [1] + [0] * 7]), 600, 1, 5)
-    (emission,) = detect(air)
+    (emission,) = air.detect()
     assert emission.sample_count / air.rate == pytest.approx(13, abs=1)
 
 
@@ -132,7 +127,7 @@ def test_am_is_as_wide_as_its_sidebands(make_air):
     air = make_air(100e3, 2)
     audio = air.linear(8e3, 2).real
     air.add(1 + 0.15 * audio / audio.std(), 20e3, snr_db=35, width_hz=9e3)
-    (emission,) = detect(air)
+    (emission,) = air.detect()
     assert emission.bandwidth_hz == pytest.approx(8e3, rel=0.25)
 
 
@@ -141,7 +136,7 @@ def test_ignores_an_iq_image(make_air, duration_s):
     air = make_air()
     air.add(air.linear(30e3, duration_s), 150e3, 0, 45, width_hz=35e3)
     air.samples += 0.05 * air.samples.conj()
-    (emission,) = detect(air)
+    (emission,) = air.detect()
     assert emission.offset_hz == pytest.approx(150e3, abs=2e3)
 
 
@@ -149,7 +144,7 @@ def test_ignores_the_harmonics_of_clipping(make_air):
     air = make_air(250e3, 1)
     air.add(air.keying(2e3, 0.4, [[1, 0], [0, 1]]), 17e3, 0.3, 30)
     air.samples = np.clip(air.samples.view("f4"), -8, 8).view("c8")
-    (emission,) = detect(air)
+    (emission,) = air.detect()
     assert emission.offset_hz == pytest.approx(17e3, abs=2e3)
     assert emission.bandwidth_hz < 30e3
 
@@ -157,7 +152,7 @@ def test_ignores_the_harmonics_of_clipping(make_air):
 def test_dc_beneath_a_signal_is_not_its_noise(make_air):
     air = make_air().add_flat(5e3, 50e3, 0.2, 0.2)
     air.samples += 30
-    (emission,) = detect(air)
+    (emission,) = air.detect()
     assert emission.snr_db == pytest.approx(20, abs=1)
 
 
@@ -169,20 +164,20 @@ def test_receiver_noise_is_no_emission(make_air):
     samples[2_500_000:] *= 2
     samples += 10 + 5j + 0.3 * np.sin(np.arange(2**22) / 100_000)
     air.samples = np.round(samples).astype("c8") / 128
-    assert detect(air) == []
+    assert air.detect() == []
 
 
 def test_finds_noiseless_bursts_between_silences(make_air):
     air = make_air(1e6, 1, noise=0)
     air.add(air.linear(50e3, 0.1), 100e3, 0.2).add(air.fsk(10e3, 0.1, [-1e4, 1e4]), -2e5, 0.6)
-    fsk, qpsk = detect(air)
+    fsk, qpsk = air.detect()
     assert_box(qpsk, air, 100e3, 58.5e3, 0.2, 0.1)
     assert fsk.sample_start == pytest.approx(600_000, abs=200)
 
 
 def test_finds_a_noiseless_tone_in_a_tiny_capture(make_air):
     air = make_air(2.4e6, 0.001, noise=0).add(np.ones(2400), 300e3, snr_db=-10)
-    (emission,) = detect(air)
+    (emission,) = air.detect()
     assert (emission.sample_start, emission.sample_count) == (0, 2400)
     assert emission.offset_hz == pytest.approx(300e3, abs=5e3)
     assert emission.power_dbfs == pytest.approx(-10, abs=0.2)
@@ -192,7 +187,7 @@ def test_keeps_a_full_channel_plan_apart(make_air):
     air = make_air(1e6, 0.2)
     for channel in range(-18, 19):
         air.add_flat(channel * 25e3, 16e3)
-    assert [round(e.offset_hz / 25e3) for e in detect(air)] == list(range(-18, 19))
+    assert [round(e.offset_hz / 25e3) for e in air.detect()] == list(range(-18, 19))
 
 
 def test_finds_the_signals_of_random_scenes():

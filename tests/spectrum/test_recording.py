@@ -3,13 +3,6 @@
 import numpy as np
 import pytest
 
-from dycocl.spectrum import Detector
-
-
-def detect(air):
-    detector = Detector(air.rate)
-    return sorted(detector.process(air.samples) + detector.flush(), key=lambda e: e.offset_hz)
-
 
 def error_db(emission, air, clean):
     """Of the first stretch, against the clean signal moved to 0 Hz and interpolated."""
@@ -30,7 +23,7 @@ def test_a_stretch_is_the_signal_without_its_neighbour_or_dc(make_air, offset_hz
     clean.add(clean.linear(20e3, 0.3), offset_hz, 0.1, 45, width_hz=23e3)
     air.add(air.linear(20e3, 0.6), offset_hz - 31e3, 0, 50, width_hz=23e3)
     air.samples += clean.samples + 20
-    _, emission = detect(air)
+    _, emission = air.detect()
     (stretch,) = emission.stretches
     assert 2.5 <= stretch.sample_rate_hz / emission.bandwidth_hz < 4
     assert 0 < stretch.active.start < stretch.active.stop < len(stretch.samples)
@@ -39,7 +32,7 @@ def test_a_stretch_is_the_signal_without_its_neighbour_or_dc(make_air, offset_hz
 
 def test_a_wide_signal_keeps_the_input_rate(make_air):
     air = make_air().add_flat(1e5, 5e5, 0.2, 0.1)
-    (emission,) = detect(air)
+    (emission,) = air.detect()
     assert emission.stretches[0].sample_rate_hz == air.rate
 
 
@@ -48,7 +41,7 @@ def test_am_at_0_hz_keeps_its_carrier(make_air):
     audio = clean.linear(6e3, 2).real
     clean.add((1 + 0.3 * audio / audio.std()) * np.exp(1j), 0, snr_db=30)
     air.samples += clean.samples
-    (emission,) = detect(air)
+    (emission,) = air.detect()
     assert error_db(emission, air, clean.samples) < -25
 
 
@@ -56,7 +49,7 @@ def test_a_narrow_stretch_outlasts_the_history(make_air):
     air, clean = make_air(48e3, 30), make_air(48e3, 30, noise=0)
     clean.add(clean.linear(1200, 29), 9e3, 0.5, 40, width_hz=1400)
     air.samples += clean.samples
-    (emission,) = detect(air)
+    (emission,) = air.detect()
     (stretch,) = emission.stretches
     assert (stretch.active.stop - stretch.active.start) / stretch.sample_rate_hz > 28.9
     assert error_db(emission, air, clean.samples) < -30
