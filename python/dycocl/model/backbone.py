@@ -3,6 +3,7 @@
 import torch
 from torch import Tensor, nn
 
+from dycocl.model.classifier import Encoder
 from dycocl.model.config import NetworkConfig, total_stride
 from dycocl.model.layers import ConvolutionStack, TransformerBlock
 from dycocl.model.views import SPECTRAL_VIEWS, TIME_VIEWS, extra_views
@@ -24,8 +25,8 @@ class WindowBlock(nn.Module):
         return self.block(windows, bias).view(tokens.shape)
 
 
-class Backbone(nn.Module):
-    """Unit-power complex frames [B, L] to the contrastive feature [B, `feature_width`]."""
+class Backbone(Encoder):
+    """A convolutional stem, then window attention, giving the contrastive feature."""
 
     def __init__(self, config: NetworkConfig) -> None:
         super().__init__()

@@ -6,6 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from dycocl.model.backbone import Backbone
+from dycocl.model.classifier import Classifier
 from dycocl.model.config import NetworkConfig
 from dycocl.model.fusion import PriorEncoder, TokenFusion
 from dycocl.model.layers import perceptron
@@ -19,8 +20,8 @@ class Features(NamedTuple):
     fused: Tensor  # [B, fusion_width], which the heads read
 
 
-class Network(nn.Module):
-    """Complex frames [B, L], at any gain, to each head's logits [B, 3, classes]."""
+class Network(Classifier):
+    """Backbone, priors, their fusion, and three heads."""
 
     def __init__(self, config: NetworkConfig, class_count: int) -> None:
         super().__init__()
@@ -39,11 +40,11 @@ class Network(nn.Module):
         prior, contrastive = self.prior_encoder(physical_priors(frames)), self.backbone(frames)
         return Features(contrastive, self.fusion(prior, contrastive))
 
-    def classify(self, fused: Tensor) -> Tensor:
-        return torch.stack([head(self.dropout(fused)) for head in self.heads], dim=1)
+    def represent(self, frames: Tensor) -> Tensor:
+        return self.features(frames).fused
 
-    def forward(self, frames: Tensor) -> Tensor:
-        return self.classify(self.features(frames).fused)
+    def classify(self, features: Tensor) -> Tensor:
+        return torch.stack([head(self.dropout(features)) for head in self.heads], dim=1)
 
 
 def sharpened_log_probabilities(logits: Tensor) -> Tensor:

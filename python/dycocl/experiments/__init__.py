@@ -1,0 +1,1 @@
+"""The two papers' studies: data sets, baselines, metrics and figures."""
