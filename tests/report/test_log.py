@@ -32,6 +32,7 @@ def test_a_second_run_adds_to_a_csv_under_one_header(tmp_path, record):
         ("=SUM(A1)", "'=SUM(A1)"),
         ("\t@cmd", "'\t@cmd"),
         ("-1+2", "'-1+2"),
+        ("\x1b[2Jdoor", "?[2Jdoor"),
         ('Tür, "left"\nside', 'Tür, "left"\nside'),
     ],
 )
@@ -61,6 +62,12 @@ def test_other_files_are_refused_and_left_alone(tmp_path, name):
     with pytest.raises(DycoclError, match=name):
         EmissionLog(tmp_path / name)
     assert (tmp_path / name).read_text() == "date,amount"
+
+
+def test_a_leading_tilde_that_names_nobody_is_part_of_the_name(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    EmissionLog("~nobody-at-all.jsonl")
+    assert (tmp_path / "~nobody-at-all.jsonl").exists()
 
 
 def test_a_missing_folder_is_refused_at_once(tmp_path):

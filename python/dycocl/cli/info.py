@@ -1,13 +1,14 @@
 """`gr-dycocl info`: what a model knows and how it was made."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
-import yaml
 
-from dycocl.model.taught import Signature
 from dycocl.units import format_hz
+
+if TYPE_CHECKING:
+    from dycocl.model.taught import Signature
 
 
 def info(
@@ -16,6 +17,8 @@ def info(
     ] = None,
 ) -> None:
     """Show what a model knows and how it was made, as YAML."""
+    import yaml
+
     from dycocl.model.file import SHIPPED_FRAME_LENGTHS, load_model, shipped_model
 
     summaries = []
@@ -39,7 +42,7 @@ def info(
     )
 
 
-def _describe(examples: tuple[Signature, ...]) -> dict[str, str | int]:
+def _describe(examples: tuple["Signature", ...]) -> dict[str, str | int]:
     latest = examples[-1]
     width = format_hz(latest.bandwidth_hz, 3)
     return {"modulation": latest.modulation, "width": width, "examples": len(examples)}

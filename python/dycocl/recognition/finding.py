@@ -19,6 +19,7 @@ WITHOUT_SYMBOL_CLOCK = (NOISE, CARRIER, OFDM, "CSS", "FM", "AM", "SSB")
 class Finding:
     modulation: str
     confidence: float
+    chances: dict[str, float]  # by class; only the answer's where a test overruled the network
     bandwidth_hz: float
     symbol_rate_hz: float | None
     embedding: NDArray[np.float32]  # [48], at any scale
@@ -26,14 +27,19 @@ class Finding:
 
     @classmethod
     def of(
-        cls, emission: Emission, modulation: str, confidence: float, embedding: NDArray[np.float32]
+        cls,
+        emission: Emission,
+        modulation: str,
+        confidence: float,
+        chances: dict[str, float],
+        embedding: NDArray[np.float32],
     ) -> "Finding":
         opening = None
         for first in emission.stretches[:1]:
             samples = first.active_samples[:MOST_SAMPLES].copy()
             opening = replace(first, samples=samples, active=slice(None))
         rate = None if modulation in WITHOUT_SYMBOL_CLOCK else emission.symbol_rate_hz
-        return cls(modulation, confidence, emission.bandwidth_hz, rate, embedding, opening)
+        return cls(modulation, confidence, chances, emission.bandwidth_hz, rate, embedding, opening)
 
     @cached_property
     def signature(self) -> Signature:

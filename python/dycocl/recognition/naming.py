@@ -71,12 +71,14 @@ class EmissionNamer:
 
     def _name(
         self, emission: Emission, frame_probabilities: NDArray[np.float32]
-    ) -> tuple[str, float]:
+    ) -> tuple[str, float, dict[str, float]]:
+        """The answer, its confidence, and the chance of each class."""
+        by_prefix = OFDM, PREFIX_CONFIDENCE, {OFDM: PREFIX_CONFIDENCE}
         if emission.backdrop:
-            return (OFDM, PREFIX_CONFIDENCE) if self._shows_prefix(emission) else (NOISE, 1.0)
+            return by_prefix if self._shows_prefix(emission) else (NOISE, 1.0, {NOISE: 1.0})
         chances = self._combine(frame_probabilities)
         if chances[self._is_noise_like].sum() > 0.5 and self._shows_prefix(emission):
-            return OFDM, PREFIX_CONFIDENCE
+            return by_prefix
         if self.classes[chances.argmax()] == "SSB":
             chances = self._reconsider_speech(emission, chances)
         chances = self._reconsider_am(emission, chances)
@@ -84,13 +86,13 @@ class EmissionNamer:
         decide = self._decide_guarded if emission.plateau else self._decide
         answers, confidence = decide(chances[None])
         modulation = decide.names[answers[0]]
-        if modulation not in (NOISE, UNKNOWN):
-            return modulation, float(confidence[0])
         chance_of = dict(zip(self.classes, chances.tolist(), strict=True))
+        if modulation not in (NOISE, UNKNOWN):
+            return modulation, float(confidence[0]), chance_of
         is_strong_burst = not emission.plateau and (emission.snr_db or 0) >= STRONG_SNR_DB
         if chance_of.get(NOISE, 0) >= LIKELY_NOISE and not is_strong_burst:
-            return NOISE, chance_of[NOISE]
-        return UNKNOWN, chance_of.get(UNKNOWN, 0.0)
+            return NOISE, chance_of[NOISE], chance_of
+        return UNKNOWN, chance_of.get(UNKNOWN, 0.0), chance_of
 
     def _reconsider_speech(self, emission: Emission, chances: Chances) -> Chances:
         """Take a closer look's answer instead, if it is a keyed or a bare carrier."""

@@ -1,8 +1,12 @@
 """The record of one emission, as commands print it and blocks publish it."""
 
 from dataclasses import dataclass, field, fields
+from typing import TYPE_CHECKING, Literal
 
-from dycocl.spectrum.emission import Baseband, State
+if TYPE_CHECKING:
+    from dycocl.spectrum import Baseband
+else:
+    Baseband = object  # the real one brings SciPy, which `--help` should not wait for
 
 Value = str | int | float | None
 
@@ -13,7 +17,7 @@ class Record:
 
     file: str | None = None
     id: int
-    state: State
+    state: Literal["start", "update", "end"]
     sample_start: int
     sample_count: int
     time_s: float
@@ -28,6 +32,8 @@ class Record:
     modulation: str
     confidence: float
     label: str
+    # The evidence, which is not published: the chance of each class, and the samples.
+    chances: dict[str, float] = field(default_factory=dict, repr=False, compare=False)
     baseband: Baseband | None = field(default=None, repr=False, compare=False)
 
     def as_dict(self) -> dict[str, Value]:
@@ -35,4 +41,4 @@ class Record:
         return {name: getattr(self, name) for name in FIELDS if name != "file" or self.file}
 
 
-FIELDS = tuple(entry.name for entry in fields(Record) if entry.name != "baseband")
+FIELDS = tuple(entry.name for entry in fields(Record) if entry.compare)

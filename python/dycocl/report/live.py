@@ -7,6 +7,7 @@ from rich.console import Console, ConsoleOptions, RenderResult
 from rich.text import Text
 
 from dycocl.recognition.record import Record
+from dycocl.report.repeats import is_repeat
 from dycocl.report.terminal import HEADINGS, cells, centre_hz, empty_table
 
 MAX_EMITTERS = 200  # more rows than a terminal has; those heard longest ago are forgotten
@@ -61,18 +62,12 @@ def plain_line(record: Record) -> str:
 def _with(emitters: list[_Emitter], record: Record) -> list[_Emitter]:
     """`emitters`, oldest first, after hearing `record`."""
     for index, emitter in enumerate(emitters):
-        if _is_repeat(emitter.latest, record):
+        if is_repeat(emitter.latest, record):
             others, count = emitters[:index] + emitters[index + 1 :], emitter.count
             break
     else:
         others, count = emitters, 0
     return [*others, _Emitter(record, count + 1, time.monotonic())]
-
-
-def _is_repeat(earlier: Record, later: Record) -> bool:
-    """Whether they have one label, and each one's centre lies within the other's band."""
-    reach_hz = min(earlier.bandwidth_hz, later.bandwidth_hz) / 2
-    return earlier.label == later.label and abs(centre_hz(earlier) - centre_hz(later)) <= reach_hz
 
 
 def _age(seconds: float) -> str:

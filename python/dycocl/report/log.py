@@ -7,8 +7,9 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from dycocl.errors import DycoclError
+from dycocl.files import user_path
 from dycocl.recognition.record import FIELDS, Record, Value
-from dycocl.report.terminal import json_line
+from dycocl.report.terminal import json_line, printable
 
 _COLUMNS = tuple(name for name in FIELDS if name != "file")
 _FORMULA_STARTS = ("=", "+", "-", "@")
@@ -21,7 +22,7 @@ class EmissionLog:
     """
 
     def __init__(self, path: str | Path) -> None:
-        self._path = Path(path).expanduser()
+        self._path = user_path(path)
         suffix = self._path.suffix.lower()
         if suffix not in (".jsonl", ".csv"):
             raise DycoclError(f"a log's name must end in .jsonl or .csv, unlike {str(path)!r}")
@@ -61,5 +62,6 @@ def _csv_line(values: Iterable[Value]) -> str:
 
 def _as_text(value: Value) -> Value:
     """A leading apostrophe keeps a spreadsheet from running a name as a formula."""
-    is_formula = isinstance(value, str) and value.lstrip().startswith(_FORMULA_STARTS)
-    return f"'{value}" if is_formula else value
+    if not isinstance(value, str):
+        return value
+    return "'" * value.lstrip().startswith(_FORMULA_STARTS) + printable(value, keep="\t\n")

@@ -54,6 +54,6 @@ def centre_hz(record: Record) -> float:
     return record.offset_hz if record.freq_hz is None else record.freq_hz
 
 
-def printable(text: str) -> str:
+def printable(text: str, keep: str = "") -> str:
     """Users' text without the control characters that a terminal would obey."""
-    return "".join(letter if letter.isprintable() else "?" for letter in text)
+    return "".join(letter if letter.isprintable() or letter in keep else "?" for letter in text)
