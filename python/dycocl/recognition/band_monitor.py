@@ -1,6 +1,7 @@
 """From a whole band's samples to records of what is in it."""
 
 import itertools
+from collections.abc import Callable
 from dataclasses import replace
 from datetime import timedelta, timezone
 from os import PathLike
@@ -15,6 +16,7 @@ from dycocl.recognition.full_band import FullBandProbe
 from dycocl.recognition.recogniser import Recogniser
 from dycocl.recognition.record import Record
 from dycocl.spectrum import Detector, Emission
+from dycocl.spectrum.detector import log_warning
 from dycocl.tuning import Tuning
 
 LARGEST_PIECE = 1 << 20  # bounds the emissions that wait for a name, whatever the caller passes
@@ -24,22 +26,25 @@ class BandMonitor:
     """Feed it samples in pieces of any size; the records do not depend on the cuts.
 
     Noise is not reported. With `live`, an emission is also reported when it starts and while it
-    lasts. With `keep_baseband`, each finished record carries the emission's samples.
+    lasts. With `keep_baseband`, each finished record carries the emission's samples. Without a
+    `tuning`, call `retune` before `process`. `warn` is told of a band too crowded to follow.
     """
 
     def __init__(
         self,
-        tuning: Tuning,
+        tuning: Tuning | None = None,
         *,
         model: str | PathLike[str] = "",
         device: str = "auto",
         live: bool = False,
         keep_baseband: bool = False,
+        warn: Callable[[str], None] = log_warning,
     ) -> None:
         self._device = device
         self.set_model(model)
         self._live = live
         self._keep_baseband = keep_baseband
+        self._warn = warn
         self._tuning = tuning
         self.reset()
 
@@ -49,7 +54,9 @@ class BandMonitor:
 
     def reset(self) -> None:
         """Forget the stream: samples, time and ids count from 0 again, at the current tuning."""
-        self._tune(self._tuning)
+        if self._tuning:
+            self._tune(self._tuning)
+        self._warned: set[str] = set()
         self._ids = itertools.count()
         self._announced: dict[int, Record] = {}  # by the detector's id, until the emission ends
         self._position = self._tuned_at = self._detecting_from = 0  # in samples
@@ -57,6 +64,8 @@ class BandMonitor:
 
     def process(self, samples: NDArray[np.complex64]) -> list[Record]:
         """The records that the next samples [n] complete."""
+        if self._tuning is None:
+            raise ValueError("the sample rate is not known yet: call retune first")
         records: list[Record] = []
         while len(samples):
             # Cutting where the probe looks keeps its records in their place among the others.
@@ -69,6 +78,8 @@ class BandMonitor:
 
     def flush(self) -> list[Record]:
         """End every open emission. The stream may go on afterwards."""
+        if self._position == self._detecting_from:
+            return []
         records = self._report(self._detector.flush())
         records += self._report(self._probe.flush())
         records += [replace(record, state="end") for record in self._announced.values()]
@@ -83,17 +94,24 @@ class BandMonitor:
         return records
 
     def retune(self, tuning: Tuning) -> list[Record]:
-        """Flush, then go on under `tuning`."""
+        """Flush, then go on under `tuning`. The first also times what was skipped before it."""
         records = self.flush()
-        self._tuned_at_s += (self._position - self._tuned_at) / self._tuning.sample_rate_hz
+        rate_hz = (self._tuning or tuning).sample_rate_hz
+        self._tuned_at_s += (self._position - self._tuned_at) / rate_hz
         self._tuned_at = self._position
         self._tune(tuning)
         return records
 
     def _tune(self, tuning: Tuning) -> None:
-        self._detector = Detector(tuning.sample_rate_hz, self._live)
+        self._detector = Detector(tuning.sample_rate_hz, self._live, self._warn_once)
         self._probe = FullBandProbe(tuning.sample_rate_hz, self._live)
         self._tuning = tuning
+
+    def _warn_once(self, line: str) -> None:
+        """Not again at each retune and each gap."""
+        if line not in self._warned:
+            self._warned.add(line)
+            self._warn(line)
 
     def _report(self, emissions: list[Emission]) -> list[Record]:
         records = []
@@ -117,6 +135,7 @@ class BandMonitor:
     def _record(
         self, emission: Emission, finding: Finding, label: str, earlier: Record | None
     ) -> Record:
+        assert self._tuning
         tuning, has_ended = self._tuning, emission.state == "end"
         sample_start = self._detecting_from + emission.sample_start
         since_tuning_s = (sample_start - self._tuned_at) / tuning.sample_rate_hz
@@ -140,6 +159,7 @@ class BandMonitor:
             modulation=finding.modulation,
             confidence=round(finding.confidence, 3),
             label=label,
+            chances=finding.chances,
             baseband=replace(baseband, sample_start=self._detecting_from + baseband.sample_start)
             if baseband and self._keep_baseband
             else None,

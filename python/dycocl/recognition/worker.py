@@ -93,7 +93,10 @@ class MonitorWorker:
     def _put(self, job: Job) -> None:
         with self._changed:
             self._raise_failure()
-            self._jobs.append(job)
+            if isinstance(job, int) and self._jobs and isinstance(last := self._jobs[-1], int):
+                self._jobs[-1] = last + job  # however long it lasts, a gap is one job
+            else:
+                self._jobs.append(job)
             self._changed.notify_all()
 
     def _wait_for(self, condition: Callable[[], bool]) -> None:

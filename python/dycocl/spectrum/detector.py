@@ -1,5 +1,8 @@
 """The streaming detector: samples in, emissions out."""
 
+import logging
+from collections.abc import Callable
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -7,9 +10,12 @@ from dycocl.errors import CaptureError
 from dycocl.spectrum.emission import Emission
 from dycocl.spectrum.spectrogram import BLOCK_ROWS, CELL_ROWS, transform_size
 from dycocl.spectrum.survey import Survey
+from dycocl.spectrum.tracking import MOST_TRACKS
 
 _LOOKAHEAD_ROWS = 4 * CELL_ROWS  # held back, so that the last block is never too short to judge
 _GREATEST_SAMPLE = 1e15  # the square of anything much greater overflows
+
+log_warning = logging.getLogger("dycocl").warning  # to standard error, unless logging is set up
 
 
 class Detector:
@@ -17,13 +23,17 @@ class Detector:
 
     The results depend neither on how the stream is cut into pieces nor on its gain. Each emission
     is returned once as "end". With `live`, one that lasts also comes as "start" and "update".
+    `warn` is given a line, once in a stream, if there are too many at a time to follow.
     """
 
-    def __init__(self, sample_rate_hz: float, live: bool = False) -> None:
+    def __init__(
+        self, sample_rate_hz: float, live: bool = False, warn: Callable[[str], None] = log_warning
+    ) -> None:
         if not 0 < sample_rate_hz < np.inf:
             raise CaptureError(f"the sample rate must be positive, not {sample_rate_hz}")
         self.sample_rate_hz = sample_rate_hz
         self.live = live
+        self._warn = warn
         self._hop = transform_size(sample_rate_hz) // 2
         self.reset()
 
@@ -44,7 +54,7 @@ class Detector:
             samples = samples[count:]
             if self._filled == len(self._pending):
                 self._survey = self._survey or Survey(self.sample_rate_hz, 2 * self._hop, self.live)
-                emissions += self._survey.step(_finite(self._pending[: block + self._hop]))
+                emissions += self._step(self._survey, _finite(self._pending[: block + self._hop]))
                 self._filled -= block
                 self._pending[: self._filled] = self._pending[block:]
         return emissions
@@ -60,7 +70,18 @@ class Detector:
                 return []
             samples = samples[self._hop - size // 2 :]
             survey = Survey(self.sample_rate_hz, size, self.live)
-        return survey.step(samples, last=True)
+        return self._step(survey, samples, last=True)
+
+    def _step(
+        self, survey: Survey, samples: NDArray[np.complex64], last: bool = False
+    ) -> list[Emission]:
+        had_room = not survey.overlooked
+        emissions = survey.step(samples, last)
+        if had_room and survey.overlooked:
+            self._warn(
+                f"over {MOST_TRACKS} emissions at once: the rest are left out; try a narrower band"
+            )
+        return emissions
 
 
 def _finite(samples: NDArray[np.complex64]) -> NDArray[np.complex64]:

@@ -33,6 +33,11 @@ class Survey:
         self._live = live
         self._refresh_blocks = max(int(_REFRESH_S / (BLOCK_CELLS * cell_s)), 1)
 
+    @property
+    def overlooked(self) -> int:
+        """Boxes passed over so far, because too many tracks were open."""
+        return self._tracker.overlooked
+
     def step(self, samples: NDArray[np.complex64], last: bool = False) -> list[Emission]:
         """Take samples as `Spectrogram.add` does. After the `last`, every track ends."""
         block = self._spectrogram.add(samples, last)

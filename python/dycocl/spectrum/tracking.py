@@ -11,7 +11,7 @@ from dycocl.spectrum.recording import Recording
 from dycocl.spectrum.segmentation import PAUSE_CELLS, Box
 from dycocl.spectrum.spectrogram import CELL_ROWS
 
-_MOST_TRACKS = 256
+MOST_TRACKS = 256
 _PAUSE_CYCLES = 800  # the longest pause within one transmission, in units of 1 / bandwidth
 _HANG_S = (0.1, 2.5)  # the pause that ends a track, at least and at most
 _LEVEL_STEP = 20.0  # a greater jump in power is another transmitter
@@ -123,6 +123,7 @@ class Track:
 class Tracker:
     def __init__(self, size: int, cell_s: float) -> None:
         self.tracks: list[Track] = []
+        self.overlooked = 0  # boxes that found no room for a track
         self._size = size
         self._least_hang, self._most_hang = (seconds / cell_s for seconds in _HANG_S)
         self._next_id = 0
@@ -166,7 +167,10 @@ class Tracker:
                 track.heard = max(track.heard, box.stop)
         if owners:
             return _share(box, owners)
-        return [(self._open(box), box)] if len(self.tracks) < _MOST_TRACKS else []
+        if len(self.tracks) < MOST_TRACKS:
+            return [(self._open(box), box)]
+        self.overlooked += 1
+        return []
 
     def _open(self, box: Box) -> Track:
         energy, band = np.zeros(self._size), box.band

@@ -16,6 +16,8 @@ from gnuradio.dycocl.view.widget import BandWidget
 from numpy.typing import NDArray
 from PyQt5.QtWidgets import QApplication
 
+from dycocl.tuning import Tuning
+
 _REST_S = 0.02
 
 
@@ -84,13 +86,13 @@ class _SampleSink(KeptAlive, gr.sync_block):
 
     def work(self, input_items: list[NDArray[np.complex64]], output_items: list[NDArray]) -> int:
         [samples] = input_items
-        start, done = self.nitems_read(0), 0
+        start = self.nitems_read(0)
         tags = self.get_tags_in_range(0, start, start + len(samples))
-        for offset, tuning in self._tags.changes(start, tags):
-            self._shown.add_samples(samples[done : offset - start])
-            self._shown.retune(tuning)
-            done = offset - start
-        self._shown.add_samples(samples[done:])
+        for part in self._tags.split(samples, start, tags):
+            if isinstance(part, Tuning):
+                self._shown.retune(part)
+            else:
+                self._shown.add_samples(part)
         if len(samples) < LIVE_BUFFER_SAMPLES // 8:
             time.sleep(_REST_S)  # a few long calls cost far less than many short ones
         return len(samples)

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pmt
+from gnuradio import gr
 from gnuradio.dycocl._lookahead import LIVE_BUFFER_SAMPLES, LookaheadBlock, LookaheadWork, Samples
 from gnuradio.dycocl._messages import to_message, to_pdu
 from gnuradio.dycocl._record_receiver import serve_stopped_receivers
@@ -27,7 +28,6 @@ PDUS = "pdus"
 EVERY_MODULATION = "all"
 
 LARGEST_PIECE = 1 << 18
-PLACEHOLDER_RATE_HZ = 1e6  # never applied to a sample: the first tuning replaces it
 
 
 class monitor(LookaheadBlock):
@@ -69,11 +69,11 @@ class monitor(LookaheadBlock):
         if saved and saved.exists():
             model = saved
         band = BandMonitor(
-            Tuning(PLACEHOLDER_RATE_HZ),
             model=model,
             device=device,
             live=live,
             keep_baseband=bool(baseband),
+            warn=gr.logger("monitor").warn,
         )
         if saved:
             band.recogniser.check_output(saved)
@@ -138,7 +138,6 @@ class _Publisher(LookaheadWork):
         self._overload = overload
         self._wanted = wanted
         self._save_to = save_to
-        self._untuned_samples: int | None = 0  # None once a rate is known
 
     def start(self) -> bool:
         self._worker = MonitorWorker(self._band, self._publish, self._overload)
@@ -178,28 +177,20 @@ class _Publisher(LookaheadWork):
             recogniser.save(self._save_to)
 
     def _submit(self, start: int, samples: Samples) -> None:
-        shed_before, done = self._worker.shed_samples, 0
+        shed_before = self._worker.shed_samples
         tags = self.get_tags_in_range(0, start, start + len(samples))
-        for offset, tuning in self.tags.changes(start, tags):
-            self._feed(samples[done : offset - start])
-            done = offset - start
-            if self._untuned_samples:
-                self._worker.retune(Tuning(tuning.sample_rate_hz))
-                self._worker.skip(self._untuned_samples)
-            self._untuned_samples = None
-            self._worker.retune(tuning)
-        self._feed(samples[done:])
+        for part in self.tags.split(samples, start, tags):
+            if isinstance(part, Tuning):
+                self._worker.retune(part)
+            elif self.tags.tuning:
+                self._worker.feed(part)
+            else:
+                if start == 0:
+                    self.log.error(
+                        "no sample rate: set sample_rate, or tag the stream with rx_rate"
+                    )
+                self._worker.skip(len(part))
         self.shed.add(self._worker.shed_samples - shed_before)
-
-    def _feed(self, samples: Samples) -> None:
-        if len(samples) == 0:
-            return
-        if self._untuned_samples is None:
-            self._worker.feed(samples)
-            return
-        if self._untuned_samples == 0:
-            self.log.error("no sample rate: set sample_rate, or tag the stream with rx_rate")
-        self._untuned_samples += len(samples)
 
     def _publish(self, records: list[Record]) -> None:
         for record in records:

@@ -7,6 +7,7 @@ from typing import Any
 
 import pmt
 from gnuradio import gr
+from gnuradio.dycocl._lookahead import Samples
 
 from dycocl.tuning import LATEST_UTC, Tuning
 
@@ -30,8 +31,8 @@ class TuningTags:
         self.set_centre_freq(centre_freq)
         self._complain = complain
         self._tagged: dict[str, Any] = {}
-        self._tuning: Tuning | None = None
-        self._tuned_at = 0
+        self.tuning: Tuning | None = None  # of the run that `split` gave last
+        self._count = self._tuned_at = 0  # in samples; unlike offsets, they outlast a restart
 
     def set_sample_rate(self, sample_rate: float) -> None:
         if not 0 <= sample_rate < math.inf:
@@ -43,20 +44,28 @@ class TuningTags:
             raise ValueError(f"centre_freq must be in Hz, or None, not {centre_freq}")
         self._centre = None if centre_freq is None else float(centre_freq)
 
-    def changes(self, start: int, tags: Sequence[gr.tag_t]) -> Iterator[tuple[int, Tuning]]:
-        """Each new tuning with its first sample, for the samples from `start` that bear `tags`.
+    def split(
+        self, samples: Samples, start: int, tags: Sequence[gr.tag_t]
+    ) -> Iterator[Tuning | Samples]:
+        """The stream's next samples [n] in runs, with each new tuning ahead of its first sample.
 
-        Offsets are absolute. Nothing comes until a sample rate is known.
+        `start` is the first sample's offset, as `tags` count. No tuning comes before a rate does.
         """
         by_offset: dict[int, list[gr.tag_t]] = {start: []}
         for tag in sorted(tags, key=lambda tag: tag.offset):
             by_offset.setdefault(tag.offset, []).append(tag)
+        done = 0
         for offset, together in by_offset.items():
             for tag in together:
                 self._read(tag)
-            if tuning := self._retuned(offset):
-                self._tuning, self._tuned_at = tuning, offset
-                yield offset, tuning
+            index = offset - start
+            if tuning := self._retuned(self._count + index):
+                if index:
+                    yield samples[done:index]
+                self.tuning, self._tuned_at, done = tuning, self._count + index, index
+                yield tuning
+        self._count += len(samples)
+        yield samples[done:]
 
     def _read(self, tag: gr.tag_t) -> None:
         key = str(tag.key)
@@ -66,15 +75,15 @@ class TuningTags:
             except (TypeError, ValueError, OverflowError, OSError):
                 self._complain(f"ignored a malformed {key} tag at sample {tag.offset}")
 
-    def _retuned(self, offset: int) -> Tuning | None:
+    def _retuned(self, count: int) -> Tuning | None:
         rate = self._rate or self._tagged.get("rx_rate")
         if not rate:
             return None
         centre = self._tagged.get("rx_freq") if self._centre is None else self._centre
-        old, utc = self._tuning, self._tagged.pop("rx_time", None)
+        old, utc = self.tuning, self._tagged.pop("rx_time", None)
         if old is None:
             return Tuning(rate, centre, utc)
-        elapsed = timedelta(seconds=(offset - self._tuned_at) / old.sample_rate_hz)
+        elapsed = timedelta(seconds=(count - self._tuned_at) / old.sample_rate_hz)
         counted = old.utc and old.utc + elapsed
         clock_jumped = utc and (not counted or abs(utc - counted) > CLOCK_TOLERANCE)
         if clock_jumped or (rate, centre) != (old.sample_rate_hz, old.centre_hz):
