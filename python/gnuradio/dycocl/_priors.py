@@ -2,12 +2,13 @@
 
 import numpy as np
 from gnuradio import gr
+from gnuradio.dycocl._lifetime import KeptAlive
 from numpy.typing import NDArray
 
 LONGEST_FRAME = 1 << 16
 
 
-class priors(gr.decim_block):
+class priors(KeptAlive, gr.decim_block):
     """The two physical priors of each frame, as float vectors in [0, 1], for plotting.
 
     Output 0 is the fourth-order cycle spectrum, with 0 Hz in the middle. Output 1 is the
@@ -25,6 +26,7 @@ class priors(gr.decim_block):
         super().__init__("priors", [np.complex64], [(np.float32, frame_length)] * 2, frame_length)
         self._compute = priors_for_display
         self._frame_length = frame_length
+        self.keep_alive()
 
     def work(
         self, input_items: list[NDArray[np.complex64]], output_items: list[NDArray[np.float32]]
