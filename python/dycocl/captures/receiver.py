@@ -20,6 +20,7 @@ LAG_LIMIT_S = 3.0  # reopening a radio that is this far behind empties the queue
 RETRY_S = 1.0
 TRANSFER_SAMPLES = 131_072  # an RTL-SDR or HackRF hands over this many at a time
 CLOCK_TOLERANCE = 5e-4  # well above the error of a cheap radio's crystal
+MOST_STEPS = 100_000  # 0 to 6 GHz at 250 kS/s takes 32,000
 USABLE_BAND = 0.75  # of the sample rate; the rest lies on the skirts of the radio's filter
 
 
@@ -46,7 +47,10 @@ class Schedule:
 
 def centres_covering(low_hz: float, high_hz: float, sample_rate_hz: float) -> list[float]:
     """The fewest evenly spaced centres whose usable bands cover the range."""
-    count = math.ceil((high_hz - low_hz) / (USABLE_BAND * sample_rate_hz))
+    steps = (high_hz - low_hz) / (USABLE_BAND * sample_rate_hz)
+    if steps > MOST_STEPS:
+        raise CaptureError(f"the range takes over {MOST_STEPS:,} steps; narrow it, or raise --rate")
+    count = max(math.ceil(steps), 1)
     return [low_hz + (step + 0.5) * (high_hz - low_hz) / count for step in range(count)]
 
 

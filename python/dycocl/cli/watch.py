@@ -3,7 +3,6 @@
 import math
 import os
 import re
-import signal
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
@@ -20,6 +19,7 @@ from dycocl.captures.pipe import Pipe
 from dycocl.captures.receiver import Radio, Receiver, Schedule, centres_covering
 from dycocl.captures.rtl_tcp import SCHEME, RtlTcpRadio
 from dycocl.cli.options import Device, Format, Freq, Json, Model, Rate
+from dycocl.cli.stopping import interrupt_on_signal
 from dycocl.errors import CaptureError
 from dycocl.recognition.record import Record
 from dycocl.recognition.worker import MonitorWorker
@@ -77,7 +77,6 @@ def watch(
         if span or gain is not None:
             raise CaptureError("a pipe cannot be tuned, so --range and --gain do not apply")
         stream = Pipe(sys.stdin.buffer, sample_format, rate, freq)
-        rate = stream.tuning.sample_rate_hz
     else:
         if sample_format:
             raise CaptureError("a radio has its own sample format, so --format does not apply")
@@ -89,9 +88,9 @@ def watch(
 
     from dycocl.recognition.band_monitor import BandMonitor  # imports torch
 
-    monitor = BandMonitor(Tuning(rate), model=model, device=device, live=True)
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    monitor = BandMonitor(model=model, device=device, live=True, warn=_say)
     try:
+        interrupt_on_signal()
         _run(stream, monitor, json)
     except KeyboardInterrupt:
         pass
