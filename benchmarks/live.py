@@ -6,6 +6,7 @@ import re
 import signal
 import statistics
 import subprocess
+import sys
 import threading
 import time
 from pathlib import Path
@@ -14,7 +15,7 @@ import numpy as np
 
 from rtl_tcp_server import TRANSFER_SAMPLES, RtlTcpServer, to_cu8
 
-LAUNCHER = Path(__file__).parents[1] / "gr-dycocl"
+WATCH = (Path(sys.executable).with_name("gr-dycocl"), "watch", "--json")
 RATE_HZ = 2_400_000
 CENTRE_HZ = 433_920_000
 OFFSETS_HZ = range(-750_000, 750_001, 150_000)  # taken in turn, so a centre tells bursts apart
@@ -34,7 +35,7 @@ def measure(seconds: float = 20) -> dict[str, float]:
     A delay runs from the moment that the radio took a burst's last sample, so it includes the
     wait for the USB transfer to fill, to the moment that the "end" record is read from the pipe.
     """
-    with RtlTcpServer(_Bursts()) as server:
+    with RtlTcpServer(Bursts()) as server:
         heard, log = _watch(server.url, seconds + LAST_REPORT_S)
     first_s = min(heard_s for heard_s, _ in heard)
     cycle_s = len(OFFSETS_HZ) * SLOT_SAMPLES / RATE_HZ
@@ -50,9 +51,8 @@ def measure(seconds: float = 20) -> dict[str, float]:
                 if abs(offset_hz - OFFSETS_HZ[slot % len(OFFSETS_HZ)]) < 2 * DEVIATION_HZ
                 and 0 < heard_s - end_s < cycle_s
             ][-1:]
-    shed = re.findall(r"([\d,]+) samples shed", log)
     return {
-        "shed_samples": int(shed[-1].replace(",", "")) if shed else 0,
+        "shed_samples": shed_samples(log),
         "bursts": sent,
         "bursts_reported": len(delays_s),
         "median_delay_ms": 1e3 * statistics.median(delays_s or [math.nan]),
@@ -60,7 +60,13 @@ def measure(seconds: float = 20) -> dict[str, float]:
     }
 
 
-class _Bursts:
+def shed_samples(log: str) -> int:
+    """The last total that `watch` gave on standard error."""
+    totals = re.findall(r"([\d,]+) samples shed", log)
+    return int(totals[-1].replace(",", "")) if totals else 0
+
+
+class Bursts:
     """One cycle of the air, made beforehand so that serving it costs next to nothing."""
 
     def __init__(self) -> None:
@@ -82,7 +88,7 @@ class _Bursts:
 
 def _watch(url: str, seconds: float) -> tuple[list[tuple[float, float]], str]:
     """The arrival time and offset of each "end" record, and what went to standard error."""
-    command = [LAUNCHER, "watch", url, "--json", f"--rate={RATE_HZ}", f"--freq={CENTRE_HZ}"]
+    command = [*WATCH, url, f"--rate={RATE_HZ}", f"--freq={CENTRE_HZ}"]
     heard: list[tuple[float, float]] = []
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as watch:
         assert watch.stdout and watch.stderr
