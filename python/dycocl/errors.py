@@ -19,3 +19,7 @@ class TeachingError(DycoclError):
 
 class RecipeError(DycoclError):
     """A training recipe is malformed, or does not match the run that it would resume."""
+
+
+class DataError(DycoclError):
+    """A data set cannot be read, or is too small to be divided as asked."""
