@@ -4,13 +4,25 @@ import errno
 import os
 import shutil
 import uuid
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
+
+from dycocl.errors import DycoclError
 
 
 def user_path(path: str | os.PathLike[str]) -> Path:
     """With a leading ~ expanded, as no shell does in a dialog, a recipe or after NAME=."""
     return Path(os.path.expanduser(path))  # noqa: PTH111 - pathlib's raises for an unknown user
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    """Turns the system's errors into a line that names `path`."""
+    try:
+        yield
+    except OSError as error:
+        raise DycoclError(f"cannot write {path}: {error.strerror}") from error
 
 
 def check_writable(path: Path) -> None:

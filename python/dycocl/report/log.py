@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from dycocl.errors import DycoclError
-from dycocl.files import user_path
+from dycocl.files import user_path, writing
 from dycocl.recognition.record import FIELDS, Record, Value
 from dycocl.report.terminal import json_line, printable
 
@@ -36,11 +36,8 @@ class EmissionLog:
             self._append(json_line(record) + "\n")
 
     def _append(self, line: str) -> None:
-        try:
-            with self._path.open("a+b") as file:
-                file.write(self._lead_in(file) + line.encode())
-        except OSError as error:
-            raise DycoclError(f"cannot write {self._path}: {error.strerror}") from error
+        with writing(self._path), self._path.open("a+b") as file:
+            file.write(self._lead_in(file) + line.encode())
 
     def _lead_in(self, file: io.BufferedRandom) -> bytes:
         """What must precede a new line: the header, or the end of a line that a full disk cut."""

@@ -1,8 +1,10 @@
-"""Training progress on standard error: a bar in a terminal, and a line now and then in a log."""
+"""Progress on standard error: a bar in a terminal, and for training some lines in a log."""
 
+import sys
 from collections import deque
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
+from functools import partial
 from statistics import fmean
 from typing import TYPE_CHECKING
 
@@ -14,6 +16,22 @@ if TYPE_CHECKING:
 
 LOG_LINES = 50  # in each stage
 SMOOTHING_STEPS = 200
+
+
+@contextmanager
+def scan_progress(file_count: int) -> Iterator[Callable[[float], None]]:
+    """Gives the function to call, from any thread, with each further share of a file."""
+    progress = Progress(
+        console=Console(stderr=True, soft_wrap=True),
+        transient=True,
+        redirect_stdout=sys.stdout.isatty(),  # or the bar would draw over the results
+        disable=not sys.stderr.isatty(),
+    )
+    task = progress.add_task(
+        f"Scanning {file_count:,} file{'s' * (file_count > 1)}", total=file_count
+    )
+    with nullcontext() if progress.disable else progress:
+        yield partial(progress.advance, task)
 
 
 @contextmanager

@@ -17,12 +17,13 @@ def is_repeat(earlier: Record, later: Record) -> bool:
 class EmitterIndex:
     """Numbers emitters from 0 as they are first heard, and knows each by its first emission."""
 
-    def __init__(self) -> None:
+    def __init__(self, most: int) -> None:
+        self._most = most
         self._firsts: list[Record] = []
         self._by_centre: defaultdict[str, list[int]] = defaultdict(list)  # for each label
 
-    def number_of(self, record: Record) -> int:
-        """The nearest emitter that `record` repeats, or else a new one."""
+    def number_of(self, record: Record) -> int | None:
+        """The nearest emitter that `record` repeats, or else a new one, if there is room."""
         numbers, centre = self._by_centre[record.label], centre_hz(record)
         low = bisect_left(numbers, centre - record.bandwidth_hz / 2, key=self._centre_hz)
         high = bisect_right(numbers, centre + record.bandwidth_hz / 2, key=self._centre_hz)
@@ -30,7 +31,9 @@ class EmitterIndex:
             each for each in numbers[low:high] if is_repeat(self._firsts[each], record)
         ]:
             return min(repeated, key=lambda number: abs(self._centre_hz(number) - centre))
-        self._firsts.append(replace(record, baseband=None))
+        if len(self._firsts) == self._most:
+            return None
+        self._firsts.append(replace(record, chances={}, baseband=None))
         insort(numbers, len(self._firsts) - 1, key=self._centre_hz)
         return len(self._firsts) - 1
 
