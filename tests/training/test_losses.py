@@ -26,6 +26,28 @@ def test_fuzziness_matches_values_worked_from_the_paper(logits, top_k, plain, ad
     assert losses.adaptive_fuzziness(logits, top_k) == pytest.approx(adaptive, abs=1e-6)
 
 
+@pytest.mark.parametrize(
+    ("logits", "top_k", "expected"),
+    [
+        (ONE, 2, 1.761676),
+        (ONE, 3, 1.322202),
+        ([*ONE, [0.5, 0.4, -1, 0]], 3, 3841.8708),
+        ([[0, 0, 0, 0]], 2, 103954.62),
+        ([[20, 0, 0, 0]], 2, -0.002824),
+    ],
+)
+def test_the_released_form_matches_values_worked_from_its_formula(logits, top_k, expected):
+    logits = torch.tensor(logits, dtype=torch.float64)
+    assert losses.released_fuzziness(logits, top_k) == pytest.approx(expected, rel=1e-6, abs=1e-6)
+
+
+def test_the_rejected_penalties_run_from_a_tie_down_to_zero():
+    tie, sure = torch.zeros(1, 4), torch.tensor([[80.0, 0, 0, 0]])
+    assert losses.entropy_fuzziness(tie, 2) == pytest.approx(math.log(4))
+    assert losses.l2_fuzziness(tie, 2) == pytest.approx(0.75)
+    assert losses.entropy_fuzziness(sure, 2) + losses.l2_fuzziness(sure, 2) < 1e-6
+
+
 @settings(derandomize=True, deadline=None, max_examples=60)
 @given(st.lists(st.floats(-80, 80), min_size=3, max_size=8), st.integers(2, 9))
 def test_fuzziness_has_finite_gradients_and_falls_as_the_winner_gains(values, top_k):

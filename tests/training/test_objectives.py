@@ -11,6 +11,7 @@ from dycocl.simulation.simulator import Batch
 from dycocl.training.calibration import calibrate, calibration_error
 from dycocl.training.embedding import StretchContrast
 from dycocl.training.finetuning import FuzzyClassification
+from dycocl.training.halves import HalvesContrast
 from dycocl.training.optimisers import orthogonalised
 from dycocl.training.pretraining import DynamicConsistency
 from dycocl.training.recipe import Finetuning, Pretraining
@@ -81,3 +82,18 @@ def test_muon_brings_every_singular_value_near_one(shape):
     torch.manual_seed(0)
     singular = torch.linalg.svdvals(orthogonalised(1e-3 * torch.randn(shape)))
     assert singular.min() > 0.6 and singular.max() < 1.25
+
+
+def test_halves_learn_to_pair_what_only_they_share():
+    """Each frame is a tone of its own, with a phase that tells nothing."""
+    torch.manual_seed(0)
+    cycles = torch.linspace(0.02, 0.45, 16)[:, None] * torch.arange(128)
+    tones = Batch(torch.exp(2j * torch.pi * cycles), torch.zeros(16))
+    method = HalvesContrast(Network(compact(128), 5).backbone, Pretraining(steps=1))
+    optimiser = torch.optim.Adam(method.parameters(), 2e-3)
+    for _ in range(40):
+        optimiser.zero_grad()
+        method(tones)[0].backward()
+        optimiser.step()
+    similarity = method.embed(tones.frames) @ method.embed(1j * tones.frames.conj()).T
+    assert (similarity.argmax(1) == torch.arange(16)).float().mean() > 0.8

@@ -31,15 +31,17 @@ def train(
     check_output(output, overwrite)
     output.parent.mkdir(parents=True, exist_ok=True)
 
-    from dycocl.model.device import prepare_device
     from dycocl.model.file import save_model
     from dycocl.report.progress import training_progress
+    from dycocl.training import ranks
     from dycocl.training.pipeline import run_recipe
 
     checkpoint = output.with_name(f"{output.name}.checkpoint")
     read = partial(open_capture, sample_rate_hz=rate, sample_format=sample_format)
-    with training_progress() as report:
-        model = run_recipe(settings, checkpoint, prepare_device(device), report, read)
+    with ranks.joined(device) as own_device, training_progress() as report:
+        model = run_recipe(settings, checkpoint, own_device, report, read)
+        if not ranks.is_first():
+            return
     save_model(model, output)
     checkpoint.unlink(missing_ok=True)
     accuracy = model.description.validation["accuracy"]

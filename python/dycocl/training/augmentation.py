@@ -1,4 +1,4 @@
-"""The two views of a frame that DyCo-CL contrasts. Frames are complex [B, L], of unit power."""
+"""The views of a frame that pre-training contrasts. Frames are complex [B, L], of unit power."""
 
 import math
 from collections.abc import Callable
@@ -52,6 +52,15 @@ def weak_view(frames: Tensor) -> Tensor:
     for augment in PHYSICAL_AUGMENTATIONS:
         frames = torch.where(_uniform(frames, 0, 1) < 0.5, augment(frames), frames)
     return frames
+
+
+def strong_view(frames: Tensor) -> Tensor:
+    """Any phase; and in half of the frames each: a mirrored spectrum, reversed time, more noise."""
+    frames = frames * phasor(_uniform(frames, 0, 1))
+    frames = torch.where(_uniform(frames, 0, 1) < 0.5, frames.conj(), frames)
+    frames = torch.where(_uniform(frames, 0, 1) < 0.5, frames.flip(1), frames)
+    noise = 10 ** (-_uniform(frames, 5, 35) / 20) * torch.randn_like(frames)
+    return frames + (_uniform(frames, 0, 1) < 0.5) * noise
 
 
 def adversarial_view(

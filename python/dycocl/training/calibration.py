@@ -20,16 +20,16 @@ def calibrate(scores: Tensor, labels: Tensor, classes: tuple[str, ...]) -> Calib
         bounds=(1, 20),
         method="bounded",
     ).x
-    on_noise = (scores[labels == classes.index(NOISE)] / temperature).softmax(-1)
-    guards = on_noise.quantile(1 - FALSE_CLAIMS_PER_CLASS, dim=0).tolist()
-    return Calibration(
-        temperature=round(temperature, 4),
-        noise_guards={
-            name: round(guard, 4)
-            for name, guard in zip(classes, guards, strict=True)
+    guards = {}
+    if NOISE in classes:
+        on_noise = (scores[labels == classes.index(NOISE)] / temperature).softmax(-1)
+        reached = on_noise.quantile(1 - FALSE_CLAIMS_PER_CLASS, dim=0).tolist()
+        guards = {
+            name: round(chance, 4)
+            for name, chance in zip(classes, reached, strict=True)
             if name not in (NOISE, UNKNOWN)
-        },
-    )
+        }
+    return Calibration(temperature=round(temperature, 4), noise_guards=guards)
 
 
 def calibration_error(probabilities: Tensor, labels: Tensor) -> float:

@@ -10,6 +10,7 @@ import torch
 
 from dycocl.errors import RecipeError
 from dycocl.files import write_atomically
+from dycocl.training import ranks
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,9 @@ class Checkpoint:
 
     def load(self) -> dict[str, Any] | None:
         """What `save` was last given, or None before the first time."""
+        return ranks.from_first(self._read)
+
+    def _read(self) -> dict[str, Any] | None:
         if not self.path.exists():
             return None
         try:

@@ -6,8 +6,9 @@ from torch import Tensor
 from dycocl.model.network import Network
 from dycocl.model.projector import Projector
 from dycocl.simulation.simulator import Batch
-from dycocl.training.losses import info_nce, own_key_share
+from dycocl.training.losses import mutual_info_nce
 from dycocl.training.objective import Objective
+from dycocl.training.ranks import shared
 
 TEMPERATURE = 0.1
 
@@ -21,8 +22,11 @@ class StretchContrast(Objective):
         self.projector = projector
 
     def forward(self, batch: Batch) -> tuple[Tensor, Tensor]:
+        embeddings = shared(self._embed, batch.frames.flatten(0, 1))
+        first, second = embeddings.unflatten(0, (-1, 2)).unbind(1)
+        return mutual_info_nce(first, second, TEMPERATURE)
+
+    def _embed(self, frames: Tensor) -> Tensor:
         with torch.no_grad():
-            features = self.network.eval().features(batch.frames.flatten(0, 1))
-        first, second = self.projector(features).unflatten(0, (-1, 2)).unbind(1)
-        logits = first @ second.T / TEMPERATURE
-        return (info_nce(logits) + info_nce(logits.T)) / 2, own_key_share(logits)
+            features = self.network.eval().features(frames)
+        return self.projector(features)

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import torch
 
 from dycocl.errors import RecipeError
+from dycocl.training import ranks
 from dycocl.training.data import Batches, derive_seed
 from dycocl.training.objective import Objective
 from dycocl.training.optimisers import make_optimisers, set_learning_rate
@@ -52,6 +53,7 @@ def fit(
         loss, accuracy = objective(batch)
         objective.zero_grad()
         loss.backward()
+        ranks.average_gradients(objective.parameters())
         if not torch.nn.utils.clip_grad_norm_(
             objective.parameters(), GRADIENT_NORM_LIMIT
         ).isfinite():
@@ -60,6 +62,8 @@ def fit(
             optimiser.step()
         objective.after_step(step / stage.steps)
 
+        if not ranks.is_first():
+            continue
         if step + 1 == stage.steps or time.monotonic() - saved_at >= CHECKPOINT_INTERVAL_S:
             states = [optimiser.state_dict() for optimiser in optimisers]
             save(steps_done=step + 1, objective=objective.state_dict(), optimisers=states)

@@ -12,6 +12,7 @@ from dycocl.captures import Capture, open_capture
 from dycocl.model.file import Description, Model, load_model, shipped_model
 from dycocl.model.network import Network, sharpened_log_probabilities
 from dycocl.model.projector import Projector
+from dycocl.simulation.generated import REPLICA
 from dycocl.simulation.simulator import CLASSES, PairSimulator, Simulator
 from dycocl.training.calibration import calibrate, calibration_error
 from dycocl.training.checkpoint import Checkpoint
@@ -20,7 +21,7 @@ from dycocl.training.embedding import StretchContrast
 from dycocl.training.finetuning import FuzzyClassification
 from dycocl.training.loop import Step, fit
 from dycocl.training.objective import Objective
-from dycocl.training.pretraining import DynamicConsistency
+from dycocl.training.pretraining import PRETRAINING_METHODS
 from dycocl.training.recipe import Recipe, Stage
 from dycocl.training.site import site_material
 
@@ -36,11 +37,7 @@ def run_recipe(
     open_capture: Callable[[Path], Capture] = open_capture,
 ) -> Model:
     """Run every stage and calibrate, resuming from the checkpoint where there is one."""
-    simulator = Simulator(recipe.frame_length, recipe.snr_db)
-    if recipe.captures:
-        material = site_material(recipe.captures, open_capture, simulator)
-    else:
-        material = Material(CLASSES, simulator, simulator, simulator)
+    material = _material(recipe, open_capture)
     checkpoint = Checkpoint(checkpoint_path, recipe.model_dump_json() + material.digest)
     saved = checkpoint.load()
     torch.manual_seed(recipe.seed)
@@ -62,7 +59,7 @@ def run_recipe(
             report=partial(report, name),
         )
 
-    contrast = DynamicConsistency(network.backbone, recipe.pretraining)
+    contrast = PRETRAINING_METHODS[recipe.pretraining.method](network.backbone, recipe.pretraining)
     run_stage("pre-training", contrast, recipe.pretraining, material.unlabelled)
     classification = FuzzyClassification(network, recipe.finetuning)
     run_stage("fine-tuning", classification, recipe.finetuning, material.labelled)
@@ -89,6 +86,16 @@ def run_recipe(
         },
     )
     return Model(description, network.cpu(), projector.eval().cpu())
+
+
+def _material(recipe: Recipe, open_capture: Callable[[Path], Capture]) -> Material:
+    if recipe.data == "replica":
+        replica = REPLICA.within(*recipe.snr_db)
+        return Material(replica.classes, replica, replica, replica)
+    simulator = Simulator(recipe.frame_length, recipe.snr_db)
+    if recipe.captures:
+        return site_material(recipe.captures, open_capture, simulator)
+    return Material(CLASSES, simulator, simulator, simulator)
 
 
 def _copy_all_but_heads(source: Network, target: Network) -> None:

@@ -20,6 +20,7 @@ from dycocl.errors import RecipeError
 from dycocl.files import user_path
 from dycocl.model.config import SIZES, NetworkConfig
 from dycocl.settings import Settings, explain
+from dycocl.simulation.generated import REPLICA
 
 
 class Stage(Settings):
@@ -34,6 +35,7 @@ class Stage(Settings):
 class Pretraining(Stage):
     learning_rate: PositiveFloat = 3e-4
     weight_decay: NonNegativeFloat = 0.05
+    method: Literal["dyco", "moco", "halves"] = "dyco"
     temperature: PositiveFloat = 0.2
     key_momentum: float = Field(0.99, ge=0, le=1)  # at the start; it rises to 1
     consistency_weight: NonNegativeFloat = 0.6
@@ -46,7 +48,7 @@ class Pretraining(Stage):
 class Finetuning(Stage):
     backbone_rate_ratio: NonNegativeFloat = 0.1
     augment: bool = True
-    fuzzy_form: Literal["plain", "adaptive"] = "plain"
+    fuzzy_form: Literal["plain", "adaptive", "entropy", "l2", "released"] = "plain"
     fuzzy_top_k: int = Field(3, ge=2)
     fuzzy_share: NonNegativeFloat = 0.01  # of the cross-entropy, on the first batch
 
@@ -61,6 +63,7 @@ class Recipe(Settings):
     size: Literal["paper", "compact"]
     frame_length: PositiveInt
     seed: int = Field(default=0, ge=0, lt=1 << 63)
+    data: Literal["simulator", "replica"] = "simulator"
     captures: Path | None = None  # a folder to learn from, instead of the simulator's classes
     start_from_shipped: bool = False
     snr_db: tuple[float, float] = (2.0, 36.0)
@@ -84,6 +87,10 @@ class Recipe(Settings):
             raise ValueError("snr_db must be [lowest, highest]")
         if self.start_from_shipped and self.size != "compact":
             raise ValueError("start_from_shipped needs size: compact")
+        if self.data == "replica" and (self.captures or self.frame_length != 128):
+            raise ValueError("data: replica needs frame_length: 128, and no captures")
+        if self.data == "replica" and not REPLICA.within(*self.snr_db).snrs_db:
+            raise ValueError("snr_db holds none of the replica's labels, -20 to 18 in steps of 2")
         _ = self.network  # refuses a frame length that the size cannot divide
         return self
 
@@ -99,15 +106,20 @@ class _UniqueKeyLoader(yaml.SafeLoader):
         return super().construct_mapping(node, deep)
 
 
-def load_recipe(path: Path) -> Recipe:
-    """A relative `captures` counts from the recipe's own folder."""
+def read_yaml(path: Path) -> Any:
     try:
         with path.open("rb") as file:
-            recipe = Recipe.model_validate(yaml.load(file, _UniqueKeyLoader))
+            return yaml.load(file, _UniqueKeyLoader)
     except OSError as error:
         raise RecipeError(f"{path}: {error.strerror}") from error
     except yaml.YAMLError as error:
         raise RecipeError(f"{path}: not valid YAML: {' '.join(str(error).split())}") from error
+
+
+def load_recipe(path: Path) -> Recipe:
+    """A relative `captures` counts from the recipe's own folder."""
+    try:
+        recipe = Recipe.model_validate(read_yaml(path))
     except ValidationError as error:
         raise RecipeError(f"{path}: {explain(error)}") from error
     if recipe.captures is None:
