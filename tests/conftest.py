@@ -30,12 +30,17 @@ def record():
 
 
 @pytest.fixture(scope="session")
-def offair():
-    """The folder of real recordings, which is not part of the project."""
-    folder = Path(__file__).parents[2] / "shared" / "data" / "offair"
+def real_data():
+    """The folder of real recordings and frames, which is not part of the project."""
+    folder = Path(__file__).parents[2] / "shared" / "data"
     if not folder.is_dir():
-        pytest.skip("needs the off-air recordings in ../shared")
+        pytest.skip("needs the real data in ../shared")
     return folder
+
+
+@pytest.fixture(scope="session")
+def offair(real_data):
+    return real_data / "offair"
 
 
 class Signals:

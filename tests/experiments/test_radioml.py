@@ -1,7 +1,6 @@
 import pickle
 import struct
 import tracemalloc
-from pathlib import Path
 
 import h5py
 import numpy as np
@@ -9,8 +8,6 @@ import pytest
 
 from dycocl.errors import DataError
 from dycocl.experiments.radioml import load_radioml
-
-EXTRACTS = Path(__file__).parents[3] / "shared" / "data" / "radioml"
 
 
 def cells(names=("QPSK", "AM-SSB", "8PSK"), snrs=(2, -20)):
@@ -213,10 +210,9 @@ def test_a_shuffled_extract_is_put_back_in_order(tmp_path):
     np.testing.assert_array_equal(everything(data), frames)
 
 
-@pytest.mark.skipif(not EXTRACTS.is_dir(), reason="needs the RadioML extracts in ../shared")
 @pytest.mark.parametrize(("edition", "count", "classes"), [("10b", 2000, 10), ("04C", 87240, 8)])
-def test_the_genuine_extracts_divide_without_a_leak(edition, count, classes):
-    data = load_radioml(EXTRACTS / f"rml2016_{edition.lower()}.npz")
+def test_the_genuine_extracts_divide_without_a_leak(real_data, edition, count, classes):
+    data = load_radioml(real_data / "radioml" / f"rml2016_{edition.lower()}.npz")
     assert (data.name, len(data), len(data.classes)) == (
         f"RML2016.{edition} extract",
         count,

@@ -1,8 +1,7 @@
 import pytest
 import torch
-from torch.nn.attention import SDPBackend, sdpa_kernel
-from torch.utils.flop_counter import FlopCounterMode
 
+from dycocl.experiments.efficiency import multiply_accumulates
 from dycocl.model.backbone import WindowBlock
 from dycocl.model.config import compact, paper
 from dycocl.model.network import Network, sharpened_log_probabilities
@@ -18,16 +17,9 @@ def seeded():
 
 
 def test_the_paper_size_matches_the_published_totals():
-    network = Network(paper(128), 11).eval()
-    # The counter sees only unfused attention and LSTM kernels.
-    with (
-        sdpa_kernel(SDPBackend.MATH),
-        torch.backends.mkldnn.flags(enabled=False, allow_tf32=None),
-        FlopCounterMode(display=False) as counter,
-    ):
-        network(torch.randn(1, 128, dtype=torch.complex64))
+    network, frame = Network(paper(128), 11).eval(), torch.randn(1, 128, dtype=torch.complex64)
     assert sum(each.numel() for each in network.parameters()) == pytest.approx(1.443e6, rel=0.02)
-    assert counter.get_total_flops() / 2 == pytest.approx(14.46e6, rel=0.02)
+    assert multiply_accumulates(network, frame) == pytest.approx(14.46e6, rel=0.02)
 
 
 @every_config

@@ -6,8 +6,10 @@ import typer
 
 from dycocl.cli.companion import companion
 from dycocl.cli.demo import demo
+from dycocl.cli.evaluate import evaluate
 from dycocl.cli.info import info
 from dycocl.cli.messages import complain
+from dycocl.cli.reproduce import reproduce
 from dycocl.cli.scan import scan
 from dycocl.cli.teach import teach
 from dycocl.cli.train import train
@@ -21,7 +23,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (demo, scan, watch, teach, info, train, companion):
+for command in (demo, scan, watch, teach, info, train, evaluate, reproduce, companion):
     app.command()(command)
 
 

@@ -60,3 +60,18 @@ def training_progress() -> Iterator[Callable[[str, "Step"], None]]:
                 console.print(f"{stage}: step {step.done} of {step.total}, {figures}")
 
         yield report
+
+
+@contextmanager
+def study_progress(
+    is_shown: bool,
+) -> Iterator[tuple[Callable[[str], None], Callable[[str, "Step"], None]]]:
+    """Gives a function to call with each trial's name, and one for each of its steps."""
+    console = Console(stderr=True, highlight=False, markup=False, quiet=not is_shown)
+    with Progress(console=console, transient=True, disable=not console.is_terminal) as progress:
+        task = progress.add_task("", total=None)
+
+        def report(stage: str, step: "Step") -> None:
+            progress.update(task, description=stage, completed=step.done, total=step.total)
+
+        yield console.print, report

@@ -1,0 +1,9 @@
+title: t-SNE of QPSK and 8PSK, without and with Fuzzy Regularization
+extends: parts/supervised
+variants:
+  ThreeStream: {network: threestream}
+sweep: {setting: finetuning.fuzzy_share, values: [0, 0.01]}
+against: value
+measures: [scores, map]
+focus: {snr_db: 10, classes: [QPSK, 8PSK]}
+figures: [map, confusion]

@@ -1,0 +1,135 @@
+"""Training a trial. A finished stage's checkpoint is kept, so studies share what they repeat."""
+
+import hashlib
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+import torch
+from torch import Tensor
+
+from dycocl.errors import DataError, RecipeError
+from dycocl.experiments.adaptation import Adapted, feature_reader, model_reader
+from dycocl.experiments.data import Parts, Pool, fingerprint
+from dycocl.experiments.dataset import DataSet
+from dycocl.experiments.metrics import probabilities
+from dycocl.experiments.networks import build_network, is_untrained
+from dycocl.experiments.trial import Trial, TrialFinetuning, in_steps
+from dycocl.model.classifier import Classifier
+from dycocl.model.file import load_model
+from dycocl.model.priors import unit_power
+from dycocl.model.shipped import find_model
+from dycocl.simulation.generated import REPLICA
+from dycocl.training.checkpoint import Checkpoint
+from dycocl.training.data import Batches, Source, derive_seed
+from dycocl.training.finetuning import FuzzyClassification
+from dycocl.training.halves import HalvesContrast
+from dycocl.training.loop import Step, fit
+from dycocl.training.objective import Objective
+from dycocl.training.pretraining import PRETRAINING_METHODS
+from dycocl.training.recipe import Stage
+
+CURVE_FRAMES_PER_CELL = 10
+NETWORK_SETTINGS = {"network", "sizes", "ablations", "width"}
+
+
+class Trained(NamedTuple):
+    classifier: Classifier
+    encoder: Callable[[Tensor], Tensor]  # frames to the features that a probe would read
+    curve: list[float]  # accuracy on the validation part, at even intervals of fine-tuning
+
+
+def digest(*parts: object) -> str:
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:24]
+
+
+@dataclass(frozen=True)
+class Trainer:
+    folder: Path  # for checkpoints
+    device: torch.device
+    report: Callable[[str, Step], None] = lambda stage, step: None
+
+    def __call__(self, trial: Trial, parts: Parts, seed: int) -> Trained:
+        if not is_untrained(trial):
+            if trial.pretraining or trial.finetuning:
+                raise RecipeError(f"network: {trial.network} is no size or baseline to train")
+            read = model_reader(load_model(find_model(trial.network)), parts.test, self.device)
+            return Trained(Adapted(read, parts.labelled, self.device), read, [])
+
+        torch.manual_seed(seed)
+        network = build_network(trial, parts.test).to(self.device)
+        encoder: Callable[[Tensor], Tensor] = partial(_backbone_features, network)
+        history = digest(trial.model_dump(include=NETWORK_SETTINGS), seed)
+        if trial.pretraining:
+            source, source_identity = _unlabelled(trial, parts.unlabelled)
+            stage = in_steps(trial.pretraining, len(parts.unlabelled))
+            torch.manual_seed(seed)  # so that the stage does not depend on the number of classes
+            contrast = PRETRAINING_METHODS[stage.method](network.backbone, stage)
+            history = digest(history, stage, source_identity)
+            self._fit("pre-training", contrast, stage, source, derive_seed(seed, 0), history)
+            if isinstance(contrast, HalvesContrast):  # its projector knows more than its backbone
+                encoder = contrast.embed
+        network.eval()
+        if not trial.finetuning:
+            read = feature_reader(encoder, len(parts.test.classes))
+            return Trained(Adapted(read, parts.labelled, self.device), encoder, [])
+
+        if not parts.labelled:
+            raise RecipeError("fine-tuning needs at least one shot")
+        tuning = in_steps(trial.finetuning, len(parts.labelled))
+        watched = _Watched(network, tuning, parts.validation, trial.curve_points)
+        history = digest(history, tuning, fingerprint(parts.labelled), trial.curve_points)
+        source = Pool(parts.labelled)
+        self._fit("fine-tuning", watched, tuning, source, derive_seed(seed, 1), history)
+        return Trained(network, encoder, watched.curve.tolist())
+
+    def _fit(
+        self, name: str, objective: Objective, stage: Stage, source: Source, seed: int, key: str
+    ) -> None:
+        checkpoint = Checkpoint(self.folder / f"{key}.checkpoint", key)
+        batches = Batches(source, stage.batch_size, seed, self.device)
+        fit(
+            objective,
+            stage,
+            batches,
+            checkpoint.load(),
+            checkpoint.save,
+            partial(self.report, name),
+        )
+        objective.eval()
+
+
+def _backbone_features(network: Classifier, frames: Tensor) -> Tensor:
+    return network.backbone(unit_power(frames))
+
+
+def _unlabelled(trial: Trial, training: DataSet) -> tuple[Source, str]:
+    if trial.unlabelled == "training":
+        return Pool(training), fingerprint(training)
+    if training.frame_length != REPLICA.frame_length:
+        raise DataError(f"this study needs frames of {REPLICA.frame_length}, as the replica has")
+    return REPLICA, "replica"
+
+
+class _Watched(FuzzyClassification):
+    """Scores the validation part now and then. No score chooses the weights: the last are kept."""
+
+    curve: Tensor
+
+    def __init__(
+        self, network: Classifier, settings: TrialFinetuning, validation: DataSet, points: int
+    ) -> None:
+        super().__init__(network, settings)
+        self._validation = validation.at_most(CURVE_FRAMES_PER_CELL, seed=0)
+        self.register_buffer("curve", torch.zeros(min(points, settings.steps)))
+
+    def after_step(self, progress: float) -> None:
+        super().after_step(progress)
+        step, points = round(progress * self.settings.steps), len(self.curve)
+        point = step * points // self.settings.steps
+        if (step + 1) * points // self.settings.steps > point:
+            answers = probabilities(self.eval().network, self._validation, self.curve.device)
+            self.curve[point] = (answers.argmax(1) == self._validation.labels).mean()
+            self.train()
