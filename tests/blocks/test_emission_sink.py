@@ -4,11 +4,14 @@ import time
 from dataclasses import replace
 
 import pytest
+import sigmf
 
 pytest.importorskip("gnuradio.gr")
 import pmt
 from gnuradio import blocks, dycocl, gr
 from gnuradio.dycocl._messages import to_message
+
+from dycocl.errors import DycoclError
 
 
 @pytest.fixture
@@ -65,3 +68,28 @@ def test_an_emission_still_open_when_the_flowgraph_is_stopped_is_logged(signals,
     flowgraph.wait()
     lines = (tmp_path / "log.jsonl").read_text().splitlines()
     assert "QPSK" in [json.loads(line)["modulation"] for line in lines]
+
+
+@pytest.mark.parametrize("repeats", [1, 2])
+def test_a_replayed_recording_is_annotated_once(signals, finish, tmp_path, repeats):
+    path = tmp_path / "g001_868M_1000k.cf32"
+    signals.band(400_000)[:350_000].tofile(path)
+    flowgraph, monitor = gr.top_block(), dycocl.monitor(1e6, 868e6)
+    sink = dycocl.emission_sink(tmp_path / "log.jsonl", annotate=path)
+    source = blocks.file_source(8, str(path), repeat=True)
+    flowgraph.connect(source, blocks.head(8, repeats * 350_000), monitor)
+    flowgraph.msg_connect(monitor, "emissions", sink, "emissions")
+    finish(flowgraph)
+    assert len((tmp_path / "log.jsonl").read_text().splitlines()) == repeats
+    recording = sigmf.sigmffile.fromfile(f"{path}.sigmf-meta")
+    recording.validate()
+    [box] = recording.get_annotations()
+    assert box["core:label"] == "QPSK"
+    assert box["core:sample_start"] == pytest.approx(50_000, abs=500)
+    assert box["core:freq_lower_edge"] < 868.2e6 < box["core:freq_upper_edge"]
+
+
+def test_a_sink_with_nowhere_to_write_is_refused(tmp_path):
+    for options in ({}, {"annotate": tmp_path / "absent.sigmf-meta"}):
+        with pytest.raises(DycoclError):
+            dycocl.emission_sink(**options)

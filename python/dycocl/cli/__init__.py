@@ -8,13 +8,15 @@ from dycocl.cli.companion import companion
 from dycocl.cli.demo import demo
 from dycocl.cli.evaluate import evaluate
 from dycocl.cli.info import info
-from dycocl.cli.messages import complain
+from dycocl.cli.messages import complain, flush_output
 from dycocl.cli.reproduce import reproduce
 from dycocl.cli.scan import scan
 from dycocl.cli.teach import teach
 from dycocl.cli.train import train
 from dycocl.cli.watch import watch
 from dycocl.errors import DycoclError
+
+INTERRUPTED_STATUS = 130  # what Typer makes of a KeyboardInterrupt, without a word
 
 app = typer.Typer(
     help="Name the modulation of radio signals.",
@@ -29,7 +31,14 @@ for command in (demo, scan, watch, teach, info, train, evaluate, reproduce, comp
 
 def main() -> None:
     try:
-        app(prog_name="gr-dycocl")
+        try:
+            app(prog_name="gr-dycocl")
+        finally:
+            flush_output()
+    except SystemExit as ending:
+        if ending.code == INTERRUPTED_STATUS:
+            complain("interrupted")
+        raise
     except (DycoclError, OSError) as error:
         complain(error)
         sys.exit(1)

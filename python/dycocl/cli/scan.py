@@ -1,66 +1,108 @@
 """`gr-dycocl scan`: list the emissions in recordings."""
 
 from collections.abc import Iterable
-from dataclasses import replace
-from typing import Annotated
+from contextlib import closing
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
 import typer
-from rich.console import Console
-from rich.text import Text
 
-from dycocl.captures import Capture, open_capture
+from dycocl.cli.listing import Listing
 from dycocl.cli.messages import complain
-from dycocl.cli.options import Device, Format, Freq, Json, Model, Rate
-from dycocl.errors import CaptureError
+from dycocl.cli.options import Device, Format, Freq, Json, Model, Overwrite, Rate
+from dycocl.cli.parallel import results_in_order
+from dycocl.cli.scanner import Began, Ended, Event, Failed, Scanner, Warned
+from dycocl.cli.stopping import interrupt_on_signal
 from dycocl.recognition.record import Record
-from dycocl.report.terminal import emission_table, json_line, printable
-from dycocl.tuning import Tuning
-from dycocl.units import format_hz
+from dycocl.report.progress import scan_progress
+
+if TYPE_CHECKING:
+    from dycocl.report.html import HtmlReport
+
+Captures = Annotated[
+    list[str],
+    typer.Argument(metavar="CAPTURE...", help="Recordings, folders of them, or - for a pipe."),
+]
+Annotate = Annotated[
+    bool, typer.Option("--annotate", help="Write the emissions into the SigMF metadata.")
+]
+Report = Annotated[
+    Path | None, typer.Option("--report", metavar="FILE.html", help="Write a page to look at.")
+]
+Jobs = Annotated[int, typer.Option("--jobs", metavar="N", min=1, help="Files to scan at once.")]
 
 
 def scan(
-    captures: Annotated[
-        list[str], typer.Argument(metavar="CAPTURE...", help="SigMF recordings or raw I/Q files.")
-    ],
+    captures: Captures,
     rate: Rate = None,
     freq: Freq = None,
     sample_format: Format = None,
     as_json: Json = False,
+    annotate: Annotate = False,
+    report: Report = None,
+    overwrite: Overwrite = False,
+    jobs: Jobs = 1,
     model: Model = "",
     device: Device = "auto",
 ) -> None:
     """List the emissions in recordings. Options override what a file says."""
-    monitor = None
-    failures = 0
-    for path in captures:
-        try:
-            capture = open_capture(
-                path, sample_rate_hz=rate, centre_hz=freq, sample_format=sample_format
-            )
-            # Only now, so that a mistyped name or a missing option is answered at once.
-            from dycocl.recognition.band_monitor import BandMonitor
-            from dycocl.recognition.scanning import scan_capture
+    interrupt_on_signal()
+    from dycocl.captures import open_capture
+    from dycocl.report.html import HtmlReport
 
-            tuning = Tuning(capture.sample_rate_hz)
-            monitor = monitor or BandMonitor(tuning, model=model, device=device)
-            records = scan_capture(capture, monitor)
-            if as_json:
-                for record in records:
-                    print(json_line(replace(record, file=path)))
-            else:
-                _print_table(path, capture, records)
-        except CaptureError as error:
-            complain(error)
-            failures += 1
-    if failures:
+    page = HtmlReport(report, overwrite) if report else None
+    paths = [path for argument in captures for path in _expand(argument)]
+    read = partial(
+        open_capture,
+        sample_rate_hz=rate,
+        centre_hz=freq,
+        sample_format=sample_format,
+    )
+    scanner = Scanner(read, model, device, annotate, chapter_count=len(paths) if page else 0)
+    jobs = 1 if "-" in paths else jobs  # only this process has standard input
+    listing = Listing(as_json, has_other_work=annotate or page is not None)
+    with (
+        scan_progress(len(paths)) as advance,
+        closing(results_in_order(scanner, paths, jobs, advance)) as events,
+    ):
+        is_complete = _present(events, listing, page)
+    if page:
+        page.save()
+    if not is_complete:
         raise typer.Exit(1)
 
 
-def _print_table(path: str, capture: Capture, records: Iterable[Record]) -> None:
-    table = emission_table(records)
-    rate = format_hz(capture.sample_rate_hz).replace("Hz", "S/s")
-    found = f"{table.row_count} emission{'s' * (table.row_count != 1)}"
-    console = Console(highlight=False)
-    console.print(Text.assemble((printable(path), "bold"), f": {rate}, {found}"), soft_wrap=True)
-    if table.row_count:
-        console.print(table)
+def _expand(argument: str) -> list[str]:
+    """A folder's recordings. One that has none stays as it is, and gets its line in its turn."""
+    from dycocl.captures import list_captures
+
+    folder = Path(argument)
+    return [*map(str, list_captures(folder) if folder.is_dir() else ())] or [argument]
+
+
+def _present(events: Iterable[Event], listing: Listing, page: "HtmlReport | None") -> bool:
+    """Whether every file was done. Whatever ends it, the records found so far are printed."""
+    is_complete = True
+    try:
+        for event in events:
+            match event:
+                case Began():
+                    listing.begin(*event)
+                case Record():
+                    listing.add(event)
+                case Ended(began, chapter):
+                    listing.end()
+                    if page and chapter:
+                        page.add(*began, chapter)
+                case Warned(line):
+                    complain(line)
+                case Failed(line):
+                    is_complete = False
+                    listing.flush()
+                    complain(line)
+                    if page:
+                        page.add_failure(line)
+    finally:
+        listing.flush()
+    return is_complete

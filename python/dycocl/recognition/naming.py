@@ -41,6 +41,7 @@ class EmissionNamer:
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
         self.classes = engine.classes
+        self.frame_length = engine.frame_length
         # The detector's finding is evidence against noise, unless all it found is a plateau.
         self._decide = Decider(self.classes, noise_guards={})
         self._decide_guarded = Decider(self.classes, engine.calibration.noise_guards)
@@ -54,7 +55,7 @@ class EmissionNamer:
         """Name them all in one batch."""
         if not emissions:
             return []
-        length = self._engine.frame_length
+        length = self.frame_length
         frames = [
             cut_frames(() if each.backdrop else each.stretches, each.bandwidth_hz, length)
             for each in emissions
@@ -99,7 +100,7 @@ class EmissionNamer:
         if not (line := zoom_on_line(emission.stretches[0], emission.bandwidth_hz)):
             return chances
         stretch, width_hz = line
-        frames = cut_frames([stretch], width_hz, self._engine.frame_length)
+        frames = cut_frames([stretch], width_hz, self.frame_length)
         closer = self._combine(self._engine.probabilities(frames))
         return closer if self.classes[closer.argmax()] in ("OOK", CARRIER) else chances
 

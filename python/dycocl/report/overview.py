@@ -11,7 +11,7 @@ from scipy import fft
 BINS = 512
 HOP = BINS // 2
 SHADES = 32  # more would only spend bytes on the noise's grain
-CONTRAST_DB = (15.0, 70.0)  # the least and the most between the floor and white
+CONTRAST_DB = (25.0, 70.0)  # the least and the most between the floor and white
 # Blues and white, so that the boxes stand out.
 _RAMP = ((6, 10, 18), (16, 38, 84), (32, 86, 160), (84, 156, 220), (186, 224, 248), (255, 255, 255))
 _WINDOW = np.hanning(BINS).astype(np.float32)
@@ -61,7 +61,7 @@ class Overview:
         means = fft.fftshift(self._sums[: len(frames)] / frames[:, None], axes=1).T[::-1]
         level_db = 5 * np.log10(means + np.finfo(float).tiny)
         heard_db = level_db[means > 0] if means.any() else [0.0]
-        floor_db, peak_db = np.quantile(heard_db, (0.2, 0.9995))
+        floor_db, peak_db = np.quantile(heard_db, (0.35, 0.9995))
         brightness = (level_db - floor_db) / np.clip(peak_db - floor_db, *CONTRAST_DB)
         image = Image.fromarray((brightness.clip(0, 1) * (SHADES - 1)).round().astype(np.uint8))
         shades = np.linspace(0, len(_RAMP) - 1, SHADES)

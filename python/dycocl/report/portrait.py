@@ -62,7 +62,10 @@ def _waveform(record: Record, samples: NDArray[np.complex64], rate_hz: float) ->
     per_symbol = rate_hz / record.symbol_rate_hz if record.symbol_rate_hz else 0
     fewest, most = SYMBOL_COUNTS
     if record.modulation in SYMMETRIES and 0 < per_symbol <= len(samples) / fewest:
-        symbols = recover_symbols(samples[: int(most * per_symbol)], per_symbol, record.modulation)
+        spare = max(0, len(samples) - int(most * per_symbol)) // 2  # the opening may be a preamble
+        symbols = recover_symbols(
+            samples[spare : len(samples) - spare], per_symbol, record.modulation
+        )
         reach = (-CONSTELLATION_REACH, CONSTELLATION_REACH)
         return {"constellation": _plot(symbols.view(float), reach, reach)}  # I, Q, I, Q...
 

@@ -1,0 +1,154 @@
+"""Writing emissions into a recording's SigMF metadata.
+
+The metadata is edited as plain JSON, so that every field that is not ours stays as it was.
+sigmf-python's writer is not used because it rewrites some fields, and not atomically.
+"""
+
+import json
+from bisect import bisect_right
+from collections.abc import Mapping
+from operator import itemgetter
+from pathlib import Path
+from typing import Any
+
+from dycocl.captures import sigmf_pair
+from dycocl.captures.annotation import EXTENSIONS, Json, annotation, is_own
+from dycocl.captures.capture import Capture
+from dycocl.captures.sigmf_pair import MAX_METADATA_BYTES, META
+from dycocl.errors import CaptureError
+from dycocl.files import check_writable, write_atomically, writing
+
+SIGMF_VERSION = "1.2.0"
+
+
+class Annotator:
+    """Collects a recording's records, then writes them in place of its own earlier ones.
+
+    Making one raises DycoclError if the recording cannot be annotated.
+    """
+
+    def __init__(self, capture: Capture) -> None:
+        self._capture = capture
+        self.path = _metadata_path(capture)
+        with writing(self.path):
+            check_writable(self.path)
+        document = self._users_document()
+        self._origin = _origin(document)
+        self._captures: list[Json] = document["captures"]
+        self._rate_ratio = document["global"]["core:sample_rate"] / capture.sample_rate_hz
+        self._sample_count = capture.sample_count
+        self._lines: list[tuple[int, bytes]] = []  # by starting sample; text is far smaller
+        self._size = 0
+
+    def add(self, record: Mapping[str, Any]) -> None:
+        """Take a finished emission's fields. What lies past the recording's end is left out."""
+        room = self._sample_count - record["sample_start"]
+        if room <= 0 or self._size > MAX_METADATA_BYTES:  # `save` will refuse the latter
+            return
+        start = self._origin + record["sample_start"]
+        index = bisect_right(self._captures, start, key=_start) - 1
+        centre_hz = (self._captures[index].get("core:frequency") or 0) if index >= 0 else 0
+        low_hz, high_hz = (
+            centre_hz + (record["offset_hz"] + side * record["bandwidth_hz"]) * self._rate_ratio
+            for side in (-0.5, 0.5)
+        )
+        entry = annotation(record, start, min(record["sample_count"], room), (low_hz, high_hz))
+        self._lines.append((start, _encoded(entry | self._channel_field())))
+        self._size += len(self._lines[-1][1])
+
+    def save(self) -> None:
+        """The file is read again, so that what the user wrote in it meanwhile is kept."""
+        document = self._users_document()
+        users = [(_start(entry), _encoded(entry)) for entry in document.pop("annotations")]
+        lines = b",".join(
+            b"\n    " + line for _, line in sorted(users + self._lines, key=itemgetter(0))
+        )
+        # One annotation a line: indented, they would take half as much room again.
+        head = _encoded(document, indent=2).removesuffix(b"\n}")
+        content = b'%s,\n  "annotations": [%s\n  ]\n}\n' % (head, lines)
+        if len(content) > MAX_METADATA_BYTES:
+            raise CaptureError(
+                f"{self.path}: left as it was, since the annotations would take it over the limit"
+                f" of {MAX_METADATA_BYTES >> 20} MiB"
+            )
+        with writing(self.path):
+            write_atomically(self.path, content)
+
+    def _users_document(self) -> Json:
+        """The metadata as it is now, without our annotations and with what viewers need."""
+        dataset = self._capture.data_path.name
+        is_raw = self.path.name == dataset + META
+        document: Json = {"global": {"core:dataset": dataset}}
+        if self.path.exists():
+            document = _read(self.path)
+        if is_raw and document["global"].get("core:dataset") != dataset:
+            raise CaptureError(f"{self.path}: describes another recording than {dataset}")
+        channel = self._channel_field().get("dycocl:channel")
+        document["annotations"] = [
+            entry
+            for entry in document.get("annotations", ())
+            if not (is_own(entry) and entry.get("dycocl:channel") == channel)
+        ]
+        # Until the user has drawn on it, a raw file's metadata follows the latest options.
+        self._describe(document, may_correct=is_raw and not document["annotations"])
+        return document
+
+    def _describe(self, document: Json, may_correct: bool) -> None:
+        """Add what the metadata does not say, but the file's name or an option does."""
+
+        def complete(section: Json, fields: Json) -> None:
+            for name, value in fields.items():
+                if value is not None and (may_correct or section.get(name) is None):
+                    section[name] = value
+
+        recording, tuning = document["global"], self._capture.extents[0].tuning
+        recording.setdefault("core:version", SIGMF_VERSION)
+        datatype = _datatype(self._capture)
+        complete(recording, {"core:datatype": datatype, "core:sample_rate": tuning.sample_rate_hz})
+        extensions = recording.setdefault("core:extensions", [])
+        declared = {each["name"] for each in extensions}
+        extensions += [each for each in EXTENSIONS if each["name"] not in declared]
+
+        document["captures"] = document.get("captures") or [{"core:sample_start": 0}]
+        # A new centre would move the boxes that the user has drawn without one.
+        has_boxes = any("core:freq_lower_edge" in entry for entry in document["annotations"])
+        if len(document["captures"]) == 1 and not has_boxes:
+            utc = tuning.utc and tuning.utc.strftime("%Y-%m-%dT%H:%M:%S.%fZ")
+            complete(
+                document["captures"][0], {"core:frequency": tuning.centre_hz, "core:datetime": utc}
+            )
+
+    def _channel_field(self) -> Json:
+        return {}
+
+
+def _metadata_path(capture: Capture) -> Path:
+    return sigmf_pair.find_metadata(capture.data_path) or Path(f"{capture.data_path}{META}")
+
+
+def _datatype(capture: Capture) -> str:
+    component = capture.sample_format.component
+    order = {"|": "", "<": "_le", ">": "_be"}[component.str[0]]
+    return f"c{component.kind}{8 * component.itemsize}{order}"
+
+
+def _read(path: Path) -> Json:
+    try:
+        sigmf_pair.read_labels(path)
+    except CaptureError as error:
+        raise CaptureError(f"{path}: {error}") from error
+    return json.loads(path.read_bytes())
+
+
+def _origin(document: Json) -> int:
+    offset = document["global"].get("core:offset", 0)
+    return offset if _start(document["captures"][0]) >= offset else 0
+
+
+def _start(entry: Json) -> int:
+    return int(entry.get("core:sample_start", 0))
+
+
+def _encoded(value: Json, indent: int | None = None) -> bytes:
+    """A file name that is not UTF-8 comes out as a JSON escape, and reads back the same."""
+    return json.dumps(value, indent=indent, ensure_ascii=False).encode(errors="backslashreplace")
