@@ -36,7 +36,9 @@ class Signature(Settings):
 
     modulation: str
     # The mean of the projector's output, at unit length.
-    embedding: tuple[float, ...] = Field(min_length=EMBEDDING_WIDTH, max_length=EMBEDDING_WIDTH)
+    embedding: tuple[Annotated[float, Field(ge=-1, le=1)], ...] = Field(
+        min_length=EMBEDDING_WIDTH, max_length=EMBEDDING_WIDTH
+    )
     bandwidth_hz: PositiveFloat
     symbol_rate_hz: PositiveFloat | None = None
     tone_shift_hz: PositiveFloat | None = None
