@@ -21,7 +21,7 @@ def finish():
     return run
 
 
-@pytest.fixture
+@pytest.fixture(scope="session")
 def make_tag():
     import pmt
     from gnuradio import gr

@@ -81,7 +81,7 @@ def test_setters_override_tags(show, make_tag, record):
     assert len(view.widget.boxes) == 1
 
 
-@pytest.mark.parametrize("settings", [(0, None), (1e6, None), (1e6, 1e300), (1e300, None)])
+@pytest.mark.parametrize("settings", [(0, None), (1e6, None), (1e6, 1e15), (1e15, None)])
 def test_nonsense_harms_nothing(show, record, settings):
     absurd = replace(record, sample_start=0, bandwidth_hz=1e308, label="<b>\n" * 999)
     samples = np.repeat([np.nan, np.inf, 0, 1], 10_000).astype(complex)
@@ -104,10 +104,14 @@ def test_samples_come_in_long_pieces_so_that_rests_do_not_stall_the_source(monke
     lengths = []
     monkeypatch.setattr(History, "add_samples", lambda _, samples: lengths.append(len(samples)))
     flowgraph, size = gr.top_block(), gr.sizeof_gr_complex
-    flowgraph.connect(blocks.null_source(size), blocks.head(size, 2**21), dycocl.band_view(1e6))
-    flowgraph.run()
-    assert sum(lengths) == 2**21
-    assert max(lengths) > 2**14
+    head = blocks.head(size, 2**21)
+    flowgraph.connect(blocks.null_source(size), head, dycocl.band_view(1e6))
+    for _ in ("first run", "restart"):
+        lengths.clear()
+        head.reset()
+        flowgraph.run()
+        assert sum(lengths) == 2**21
+        assert max(lengths) > 2**14
 
 
 def test_a_click_on_a_box_sends_its_name_to_the_monitor(announce, record, monkeypatch):

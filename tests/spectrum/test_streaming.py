@@ -125,7 +125,21 @@ def test_wild_input_gives_sound_records(make_air, seed, rate):
         assert e.stretches and all(np.isfinite(s.samples).all() for s in e.stretches)
 
 
-@pytest.mark.parametrize("rate", [0, -1, np.nan, np.inf])
+@pytest.mark.parametrize("rate", [0, -1, 1e-9, 1e300, np.nan, np.inf])
 def test_refuses_an_impossible_rate(rate):
     with pytest.raises(CaptureError, match="sample rate"):
         Detector(rate)
+
+
+@pytest.mark.parametrize(("count", "warnings"), [(250, 0), (450, 1)])
+def test_past_256_emissions_at_once_the_weakest_are_left_out_and_that_is_said(
+    make_air, caplog, count, warnings
+):
+    air, size = make_air(20e6, 0.02), 400_000
+    bins, lines = np.linspace(-0.45 * size, 0.45 * size, count).astype(int), np.zeros(size, complex)
+    lines[bins] = np.linspace(0.5, 1.5, count) * np.exp(2j * np.pi * air.rng.random(count))
+    air.samples += np.fft.ifft(lines, norm="forward")
+    emissions = air.detect()
+    assert len(emissions) == pytest.approx(min(count, 256), abs=2)
+    assert emissions[-1].offset_hz == pytest.approx(9e6, abs=5e3)
+    assert caplog.text.count("over 256 emissions at once") == warnings

@@ -12,6 +12,9 @@ from dycocl.spectrum.spectrogram import BLOCK_ROWS, CELL_ROWS, transform_size
 from dycocl.spectrum.survey import Survey
 from dycocl.spectrum.tracking import MOST_TRACKS
 
+# Beyond these, times and frequencies could overflow.
+LEAST_RATE_HZ = 1.0
+GREATEST_HZ = 1e15
 _LOOKAHEAD_ROWS = 4 * CELL_ROWS  # held back, so that the last block is never too short to judge
 _GREATEST_SAMPLE = 1e15  # the square of anything much greater overflows
 
@@ -29,8 +32,11 @@ class Detector:
     def __init__(
         self, sample_rate_hz: float, live: bool = False, warn: Callable[[str], None] = log_warning
     ) -> None:
-        if not 0 < sample_rate_hz < np.inf:
-            raise CaptureError(f"the sample rate must be positive, not {sample_rate_hz}")
+        if not LEAST_RATE_HZ <= sample_rate_hz <= GREATEST_HZ:
+            raise CaptureError(
+                f"the sample rate must be from {LEAST_RATE_HZ:g} to {GREATEST_HZ:g} Hz,"
+                f" not {sample_rate_hz:g}"
+            )
         self.sample_rate_hz = sample_rate_hz
         self.live = live
         self._warn = warn

@@ -7,7 +7,12 @@ import numpy as np
 import pmt
 from gnuradio import gr
 from gnuradio.dycocl._lifetime import KeptAlive
-from gnuradio.dycocl._lookahead import COMMANDS, LIVE_BUFFER_SAMPLES, large_buffer
+from gnuradio.dycocl._lookahead import (
+    COMMANDS,
+    LIVE_BUFFER_SAMPLES,
+    forget_buffer_size,
+    large_buffer,
+)
 from gnuradio.dycocl._messages import to_dictionary
 from gnuradio.dycocl._record_receiver import PORT, RecordReceiver
 from gnuradio.dycocl._tuning_tags import TuningTags
@@ -53,10 +58,9 @@ class band_view(gr.hier_block2):
         shown = History(history, fft_size)
         self.widget = BandWidget(shown)
         self._tags = TuningTags(sample_rate, centre_freq, gr.logger("band_view").warn)
-        # The usual buffer lasts milliseconds: any wait for Python's lock would hold up the radio.
-        buffer = large_buffer(LIVE_BUFFER_SAMPLES)
+        sink = _SampleSink(shown, self._tags)
         # Two blocks, because one would stop with its stream, before the monitor's last records.
-        self.connect(self, buffer, _SampleSink(shown, self._tags))
+        self.connect(self, sink.buffer, sink)
         self.message_port_register_hier_in(PORT)
         receiver = RecordReceiver("band_view", shown.add_record)
         self.msg_connect(self, PORT, receiver, PORT)
@@ -80,6 +84,8 @@ class band_view(gr.hier_block2):
 class _SampleSink(KeptAlive, gr.sync_block):
     def __init__(self, shown: History, tags: TuningTags) -> None:
         super().__init__(name="band_view_samples", in_sig=[np.complex64], out_sig=None)
+        # The usual buffer lasts milliseconds: any wait for Python's lock would hold up the radio.
+        self.buffer = large_buffer(LIVE_BUFFER_SAMPLES)
         self._shown = shown
         self._tags = tags
         self.keep_alive()
@@ -96,3 +102,7 @@ class _SampleSink(KeptAlive, gr.sync_block):
         if len(samples) < LIVE_BUFFER_SAMPLES // 8:
             time.sleep(_REST_S)  # a few long calls cost far less than many short ones
         return len(samples)
+
+    def stop(self) -> bool:
+        forget_buffer_size(self.buffer)
+        return super().stop()

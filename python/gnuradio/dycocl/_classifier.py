@@ -103,8 +103,8 @@ class _Tagger(LookaheadWork):
         return count
 
     def obey(self, command: dict[str, Any]) -> None:
-        if command.keys() != {"model"}:
-            raise ValueError(f"the one command is 'model', not {list(command)}")
+        if command.keys() != {"model"} or not isinstance(command["model"], str | PathLike):
+            raise ValueError(f"the one command is 'model', with a file's name, not {command}")
         self._frames.set_model(command["model"])
 
     def _classify(self, unseen: Samples, has_ended: bool) -> None:

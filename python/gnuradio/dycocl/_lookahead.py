@@ -34,6 +34,11 @@ def large_buffer(sample_count: int) -> blocks.copy:
     return buffer
 
 
+def forget_buffer_size(block: gr.basic_block) -> None:
+    """For `stop`: GNU Radio notes the size as a maximum, and at a restart ignores the minimum."""
+    block.set_max_output_buffer(0, NO_LIMIT)
+
+
 class LookaheadWork(KeptAlive, gr.basic_block):
     """The Python part. Unconsumed input is shown again, at the next call, with what came since."""
 
@@ -79,10 +84,9 @@ class LookaheadWork(KeptAlive, gr.basic_block):
         return count
 
     def stop(self) -> bool:
-        # GNU Radio notes each buffer's size as a maximum, and at a restart ignores the minimum.
-        self.buffer.set_max_output_buffer(0, NO_LIMIT)
+        forget_buffer_size(self.buffer)
         if self.has_output:
-            self.set_max_output_buffer(0, NO_LIMIT)
+            forget_buffer_size(self)
         return super().stop()
 
     def obey(self, command: dict[str, Any]) -> None:

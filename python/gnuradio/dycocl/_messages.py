@@ -36,7 +36,7 @@ def from_message(message: pmt.pmt_base) -> Record:
     try:
         values = dict(pmt.to_python(message))
         if values.get("utc") is not None:
-            values["utc"] = bytes(values["utc"]).decode()
+            values["utc"] = str(values["utc"], "utf-8")
         return _RECORD.validate_python((values,))[0]
     except (TypeError, ValueError) as error:
         raise ValueError("the message is not an emission record") from error

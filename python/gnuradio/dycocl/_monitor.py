@@ -159,7 +159,7 @@ class _Publisher(LookaheadWork):
     def obey(self, command: dict[str, Any]) -> None:
         recogniser = self._band.recogniser
         match command:
-            case {"model": path}:
+            case {"model": str() | PathLike() as path}:
                 self._band.set_model(path)
                 return
             case {"save": path}:

@@ -1,19 +1,19 @@
 """Following a stream's rate, frequency and time through its tags and a block's settings."""
 
-import math
 from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime, timedelta, timezone
+from functools import partial
 from typing import Any
 
 import pmt
 from gnuradio import gr
 from gnuradio.dycocl._lookahead import Samples
 
+from dycocl.spectrum.detector import GREATEST_HZ, LEAST_RATE_HZ
 from dycocl.tuning import LATEST_UTC, Tuning
 
 # rx_time is the device's clock. One that reads earlier than this was never set to UTC.
 EARLIEST_UTC = datetime(2000, 1, 1, tzinfo=timezone.utc)
-LEAST_RATE_HZ = 1e-3
 # A time tag that agrees with the count of samples this well marks no gap.
 CLOCK_TOLERANCE = timedelta(milliseconds=1)
 
@@ -35,12 +35,12 @@ class TuningTags:
         self._count = self._tuned_at = 0  # in samples; unlike offsets, they outlast a restart
 
     def set_sample_rate(self, sample_rate: float) -> None:
-        if not 0 <= sample_rate < math.inf:
+        if sample_rate != 0 and not LEAST_RATE_HZ <= sample_rate <= GREATEST_HZ:
             raise ValueError(f"sample_rate must be in Hz, or 0 to follow tags, not {sample_rate}")
         self._rate = float(sample_rate)
 
     def set_centre_freq(self, centre_freq: float | None) -> None:
-        if centre_freq is not None and not math.isfinite(centre_freq):
+        if centre_freq is not None and not abs(centre_freq) <= GREATEST_HZ:
             raise ValueError(f"centre_freq must be in Hz, or None, not {centre_freq}")
         self._centre = None if centre_freq is None else float(centre_freq)
 
@@ -68,10 +68,10 @@ class TuningTags:
         yield samples[done:]
 
     def _read(self, tag: gr.tag_t) -> None:
-        key = str(tag.key)
-        if key in _READERS:
+        for key, read in _READERS.items():
             try:
-                self._tagged[key] = _READERS[key](pmt.to_python(tag.value))
+                if pmt.eq(tag.key, pmt.intern(key)):  # not as text: a key may be any bytes
+                    self._tagged[key] = read(pmt.to_python(tag.value))
             except (TypeError, ValueError, OverflowError, OSError):
                 self._complain(f"ignored a malformed {key} tag at sample {tag.offset}")
 
@@ -91,14 +91,8 @@ class TuningTags:
         return None
 
 
-def _frequency(value: float) -> float:
-    if not math.isfinite(value):
-        raise ValueError(value)
-    return float(value)
-
-
-def _rate(value: float) -> float:
-    if _frequency(value) < LEAST_RATE_HZ:
+def _hertz(value: float, least: float = -GREATEST_HZ) -> float:
+    if type(value) not in (int, float) or not least <= value <= GREATEST_HZ:
         raise ValueError(value)
     return float(value)
 
@@ -110,7 +104,7 @@ def _time(value: tuple[int, float]) -> datetime | None:
 
 
 _READERS: dict[str, Callable[[Any], Any]] = {
-    "rx_freq": _frequency,
-    "rx_rate": _rate,
+    "rx_freq": _hertz,
+    "rx_rate": partial(_hertz, least=LEAST_RATE_HZ),
     "rx_time": _time,
 }
