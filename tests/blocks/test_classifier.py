@@ -8,11 +8,16 @@ import pytest
 
 from dycocl.captures import open_capture
 from dycocl.errors import ModelError
+from dycocl.model.config import compact
+from dycocl.model.file import Description, Model, save_model
+from dycocl.recognition.band_monitor import BandMonitor
 from dycocl.recognition.engine import Engine
+from dycocl.tuning import Tuning
 
 gr = pytest.importorskip("gnuradio.gr")
 import pmt  # noqa: E402
 from gnuradio import blocks, digital, dycocl  # noqa: E402
+from gnuradio.dycocl.scenes import waveform  # noqa: E402
 
 
 @pytest.fixture
@@ -61,6 +66,15 @@ def test_a_pause_in_mid_frame_loses_no_tag(run, signals, stuttering_source, hop)
     assert list(tags["modulation"]) == list(range(0, 3000 - 127, hop))
 
 
+def test_frames_far_longer_than_the_usual_buffer_work(run, signals, tmp_path):
+    description = Description(network=compact(65_536), classes=("zz", "aa"))
+    save_model(Model.untrained(description), tmp_path / "model")
+    samples = signals.noise(140_000)
+    output, tags, _ = run(dycocl.classifier(65_536, tmp_path / "model"), samples)
+    np.testing.assert_array_equal(output, samples)
+    assert list(tags["modulation"]) == [0, 65_536]
+
+
 def test_changes_are_announced_and_can_be_the_only_tags(run, signals):
     parts = [signals.psk(2, 4096), signals.noise(2048), signals.psk(4, 4096)]
     _, tags, messages = run(dycocl.classifier(tag_on_change=True), np.concatenate(parts))
@@ -95,6 +109,25 @@ def test_gnu_radios_modulators(run, name, expected, samples_per_symbol, frame_le
     data = blocks.vector_source_b(np.random.default_rng(0).integers(256, size=4000).tolist())
     chain = data, modulator(name, samples_per_symbol)
     assert share(run(dycocl.classifier(frame_length), *chain)[1], expected) >= least
+
+
+@pytest.mark.parametrize("samples_per_symbol", [2, 4, 8, 20])
+@pytest.mark.parametrize(("name", "expected"), [("QPSK", "QPSK"), ("GFSK", "2FSK")])
+def test_a_cheap_receiver_gives_the_right_name_or_none(
+    run, signals, name, expected, samples_per_symbol
+):
+    count, data = 50_000, np.random.default_rng(0).integers(256, size=8000).tolist()
+    clean = waveform.run(blocks.vector_source_b(data), modulator(name, samples_per_symbol))
+    clean = clean[-count:]  # a modulator is silent while its filter fills
+    offset = np.exp(2j * np.pi * 0.1 / samples_per_symbol * np.arange(count))
+    received = signals.noise(3 * count, 4e-4) + (0.02 + 0.01j)
+    received[count : 2 * count] += 0.3 * clean / clean.std() * offset
+    received = np.round(127 * received).astype(np.complex64) / 127
+
+    tags = run(dycocl.classifier(), received[count : 2 * count])[1]
+    assert set(tags["modulation"].values()) <= {expected, "unknown"}
+    monitor = BandMonitor(Tuning(1e6))
+    assert [r.modulation for r in monitor.process(received) + monitor.flush()] == [expected]
 
 
 @pytest.mark.parametrize(("name", "expected"), [("pw-sat2-1", "BPSK"), ("meteor-m2-3", "QPSK")])

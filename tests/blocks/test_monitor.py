@@ -1,17 +1,22 @@
+import json
 import time
 
 import numpy as np
 import pytest
+from typer.testing import CliRunner
 
+from dycocl.cli import app
 from dycocl.errors import TeachingError
 from dycocl.model.file import shipped_model
 from dycocl.recognition.band_monitor import BandMonitor
 from dycocl.tuning import Tuning
+from rtl_tcp_server import to_cu8
 
 gr = pytest.importorskip("gnuradio.gr")
 import pmt  # noqa: E402
 from gnuradio import blocks, dycocl  # noqa: E402
 from gnuradio.dycocl._messages import from_message, to_message  # noqa: E402
+from gnuradio.dycocl.scenes import transmit  # noqa: E402
 
 
 @pytest.fixture
@@ -37,6 +42,20 @@ def test_it_agrees_with_the_library_through_pauses_and_to_the_end(run, signals, 
     records = run(dycocl.monitor(1e6, 868e6), source)
     assert records == library.process(band) + library.flush()
     assert [record.modulation for record in records] == ["QPSK", "BPSK"]
+
+
+@pytest.mark.parametrize("piece", [257, 4096, 8191])
+def test_a_flowgraph_gives_what_scan_reads_from_the_name(run, signals, tmp_path, piece):
+    path = tmp_path / "g001_868M_1000k.cu8"
+    path.write_bytes(to_cu8(8 * signals.band()))
+    lines = CliRunner().invoke(app, ["scan", "--json", str(path)]).stdout.splitlines()
+    source = blocks.vector_source_c((np.fromfile(path, np.uint8) / 127.5 - 1).view(complex))
+    source.set_max_noutput_items(piece)
+    records = run(dycocl.monitor(1e6, 868e6), source)
+    assert [r.freq_hz for r in records] == pytest.approx([868.2e6, 867.7e6], abs=2e3)
+    for record, scanned in zip(records, map(json.loads, lines), strict=True):
+        for name in ("label", "sample_start", "sample_count", "time_s", "freq_hz"):
+            assert getattr(record, name) == scanned[name]
 
 
 def test_tags_set_rate_frequency_and_time_and_a_retune_splits(run, signals, make_tag):
@@ -71,10 +90,55 @@ def test_a_setter_retunes(run, signals, stuttering_source):
     assert [r.freq_hz for r in run(block, source)] == pytest.approx([100.2e6, 199.7e6], abs=2e3)
 
 
+def test_after_a_decimator_the_stale_rate_is_overridden_and_retunes_follow(run, signals, make_tag):
+    tags = [make_tag(0, "rx_rate", 4e6), make_tag(0, "rx_freq", 100e6)]
+    tags.append(make_tag(320_000, "rx_freq", 200e6))
+    source = blocks.vector_source_c(signals.band().repeat(4), tags=tags)
+    records = run(dycocl.monitor(1e6), source, blocks.integrate_cc(4))
+    assert [r.freq_hz for r in records] == pytest.approx([100.2e6, 200.2e6, 199.7e6], abs=3e3)
+    assert records[0].sample_start + records[0].sample_count == 80_000 == records[1].sample_start
+
+
+def test_it_recovers_from_bad_samples_tags_and_messages(run, signals, make_tag):
+    bad = signals.noise(100_000, 1e-4, seed=1)
+    bad[:30_000:7], bad[30_000:40_000] = np.nan, np.inf
+    tags = [make_tag(0, "rx_rate", 1e6), make_tag(0, "rx_time", clock(1_704_164_645, 0.0))]
+    tags += [make_tag(5, "rx_rate", value) for value in ("1e6", True, 1e-300, 1e308)]
+    tags.append(make_tag(6, b"\xff", 0))
+    block = dycocl.monitor()
+    tell(block, pmt.PMT_EOF, pmt.cons(pmt.PMT_NIL, pmt.make_u8vector(3, 0)), pmt.intern("teach"))
+    records = run(block, blocks.vector_source_c(np.append(bad, signals.band()), tags=tags))
+    named = [(r.modulation, round(r.time_s, 2)) for r in records if r.modulation != "unknown"]
+    assert named == [("QPSK", 0.15), ("BPSK", 0.36)]
+
+
+def test_a_burst_at_the_end_of_a_short_stream_is_reported(run, signals):
+    (record,) = run(dycocl.monitor(1e6), blocks.vector_source_c(signals.band()[44_000:54_007]))
+    assert record.sample_start == pytest.approx(6000, abs=100)
+    assert (record.sample_start + record.sample_count, record.modulation) == (10_007, "QPSK")
+
+
 def test_samples_before_the_first_rate_are_counted_but_not_read(run, signals, make_tag):
     source = blocks.vector_source_c(signals.band(), tags=[make_tag(150_000, "rx_rate", 1e6)])
     (record,) = run(dycocl.monitor(), source)
     assert (record.sample_start / 1e6, record.time_s) == pytest.approx((0.26, 0.26), abs=1e-3)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_speech_is_ssb_and_noise_of_its_width_is_not(run, signals, seed):
+    count, rate = 72_000, 24e3
+    rng = np.random.default_rng(seed)
+    speech = transmit("SSB", count, rng, bandwidth_hz=2700, sample_rate_hz=rate).samples
+    is_inside = np.abs(np.fft.fftfreq(count, 1 / rate)) < 1350
+    hiss = 3 * np.fft.ifft(signals.noise(count, count, seed + 10) * is_inside)
+
+    def names(sent):
+        band = np.pad(sent * 1j ** np.arange(count), count) + signals.noise(3 * count, 0.1, seed)
+        return {r.modulation for r in run(dycocl.monitor(rate), blocks.vector_source_c(band))}
+
+    assert names(speech) - {"unknown"} == {"SSB"}
+    assert "SSB" not in names(hiss)
+    assert not names(0 * hiss)
 
 
 def test_pdus_carry_the_baseband_of_the_chosen_modulations(run, signals):
@@ -143,6 +207,7 @@ def test_the_model_can_be_swapped_and_no_other_file_is_overwritten(run, signals,
         block.save(saved)
     block.set_model(saved)
     block.set_model(tmp_path / "missing")
+    tell(block, pmt.to_pmt({"model": None}), pmt.to_pmt({"model": 0}))
     assert [r.label for r in run(block, blocks.vector_source_c(band))] == ["QPSK", "beacon"]
 
 

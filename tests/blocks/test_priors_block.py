@@ -1,3 +1,5 @@
+import gc
+
 import numpy as np
 import pytest
 
@@ -14,6 +16,8 @@ def test_each_frame_gives_its_cycle_spectrum_and_envelope(finish, length):
     flowgraph.connect(blocks.vector_source_c(np.concatenate([frame, frame * np.nan])), block)
     for port, sink in enumerate(sinks):
         flowgraph.connect((block, port), sink)
+    del block
+    gc.collect()  # nothing but the flowgraph refers to it now
     finish(flowgraph)
     cycle, envelope = (np.reshape(sink.data(), (2, length)) for sink in sinks)
     assert cycle[0].argmax() == length // 2 + 12

@@ -1,11 +1,13 @@
 import socket
 import threading
 import time
-from contextlib import closing
+from contextlib import closing, suppress
 from datetime import datetime, timezone
 
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from dycocl.captures import receiver, rtl_tcp
 from dycocl.captures.receiver import Receiver, Schedule
@@ -112,3 +114,11 @@ def test_what_the_server_would_silently_ignore_is_refused():
 def test_a_malformed_address(url):
     with pytest.raises(CaptureError, match="HOST:PORT"):
         RtlTcpRadio(url, 2.4e6)
+
+
+@settings(derandomize=True, deadline=None)
+@given(rest=st.text() | st.text("[]:@/.%-a1é\0"))
+def test_any_address_is_read_or_refused(rest):
+    with suppress(CaptureError):  # only parsed: nothing is connected to
+        host, port = rtl_tcp._address(f"rtl_tcp://{rest}")
+        assert host and host.isascii() and 0 < port < 1 << 16

@@ -74,7 +74,8 @@ def recording(tmp_path):
     return path
 
 
-def test_stepping_puts_each_station_at_its_frequency_and_ctrl_c_ends_all():
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_stepping_puts_each_station_at_its_frequency_and_a_signal_ends_all(number):
     with (
         RtlTcpServer(air) as server,
         watching(server.url, "--json", "--rate=1M", f"--range={RANGE}", "--dwell=0.5") as process,
@@ -82,7 +83,7 @@ def test_stepping_puts_each_station_at_its_frequency_and_ctrl_c_ends_all():
         records = []
         while {station_of(record) for record in records} != set(STATIONS_HZ):
             records.append(json.loads(process.stdout.readline()))
-        process.send_signal(signal.SIGINT)
+        process.send_signal(number)
         records += map(json.loads, process.stdout)
         assert process.wait() == 0
         assert "Traceback" not in process.stderr.read()
@@ -137,6 +138,7 @@ def test_shed_samples_are_counted(watch, recording, capsys, monkeypatch):
         (["rtl_tcp://", "--range", "440M:430M"], "LOW:HIGH"),
         (["rtl_tcp://", "--range", "440M"], "LOW:HIGH"),
         (["rtl_tcp://", "--range", RANGE, "--freq", "1M"], "not both"),
+        (["rtl_tcp://", "--range", "1M:1e30"], "steps"),
         (["rtl_tcp://", "--gain", "nan"], "finite"),
         (["rtl_tcp://", "--rate", "0"], "positive"),
         (["rtl_tcp://", "--format", "cs16"], "does not apply"),

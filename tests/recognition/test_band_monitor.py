@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from dycocl.recognition.band_monitor import BandMonitor
+from dycocl.spectrum import Detector, tracking
 from dycocl.tuning import Tuning
 
 TUNING = Tuning(1e6, 100e6, datetime(2024, 1, 2, 3, 4, 5, tzinfo=timezone.utc))
@@ -103,3 +104,32 @@ def test_samples_without_a_signal_make_no_claim(signals, fill):
     samples = signals.noise(400_000)
     samples[150_000:200_000] = fill
     assert {record.modulation for record in run(BandMonitor(TUNING), samples)} <= {"unknown"}
+
+
+def test_it_may_start_untuned_and_count_what_it_cannot_read(signals):
+    monitor = BandMonitor()
+    with pytest.raises(ValueError, match="retune"):
+        monitor.process(signals.band())
+    assert monitor.skip(200_000) + monitor.retune(Tuning(2e6)) == []
+    assert run(monitor, signals.band())[0].time_s == pytest.approx(0.125, abs=3e-4)
+
+
+def test_a_gap_in_many_pieces_resets_the_detector_once(signals, monkeypatch):
+    monitor, resets, reset = BandMonitor(TUNING), [], Detector.reset
+    monkeypatch.setattr(Detector, "reset", lambda detector: resets.append(reset(detector)))
+    monitor.process(signals.noise(1000))
+    for _ in range(10):
+        monitor.skip(1000)
+    assert len(resets) == 1
+
+
+def test_crowding_is_said_once_a_stream_however_often_it_is_retuned(signals, monkeypatch):
+    monkeypatch.setattr(tracking, "MOST_TRACKS", 0)
+    said = []
+    monitor = BandMonitor(warn=said.append)
+    for streams in (1, 2):
+        monitor.reset()
+        for _ in range(2):
+            monitor.retune(TUNING)
+            assert run(monitor, signals.band()) == []
+        assert len(said) == streams

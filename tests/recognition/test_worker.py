@@ -39,7 +39,7 @@ def test_drop_never_blocks_and_accounts_for_every_sample():
     worker.close()
     assert worker.shed_samples == sum(count for kind, count in calls if kind == "skip") > 0
     assert sum(count for _, count in calls) == 12 * len(PIECE)
-    assert [kind for kind, _ in calls[-2:]] == ["retune", "flush"]
+    assert [kind for kind, _ in calls[-4:]] == ["samples", "skip", "retune", "flush"]
 
 
 def test_wait_loses_nothing():

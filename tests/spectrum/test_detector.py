@@ -24,6 +24,12 @@ def test_measures_a_burst(make_air, snr_db):
     assert emission.symbol_rate_hz == pytest.approx(40e3, rel=0.002)
 
 
+def test_an_snr_of_0_db_is_measured_too(make_air):
+    air = make_air()
+    (emission,) = air.add_flat(100e3, 50e3, 0.1, 0.3, snr_db=0).detect()
+    assert emission.snr_db == pytest.approx(0, abs=1)
+
+
 @pytest.mark.parametrize("rate", [2e3, 48e3, 2.4e6, 46e6])
 def test_works_at_any_sample_rate(make_air, rate):
     air = make_air(rate, 100_000 / rate).add_flat(rate / 4, rate / 8, 20_000 / rate, 50_000 / rate)
