@@ -40,11 +40,17 @@ class Backbone(Encoder):
             positions = config.frame_length // 2 // total_stride(config.spectral_stem)
             self.feature_width += positions * config.spectral_stem[-1].channels
 
-    def forward(self, frames: Tensor) -> Tensor:
+    def views(self, frames: Tensor) -> tuple[Tensor, ...]:
+        """What the stems read. No weight takes part, and nothing after it is complex."""
         if self.spectral_stem is None:
-            return self._encode(torch.view_as_real(frames).transpose(1, 2))
-        time, spectra = extra_views(frames)
-        return torch.cat((self._encode(time), self.spectral_stem(spectra).flatten(1)), dim=1)
+            return (torch.view_as_real(frames).transpose(1, 2),)
+        return extra_views(frames)
 
-    def _encode(self, series: Tensor) -> Tensor:
-        return self.norm(self.blocks(self.stem(series))).mean(1)
+    def encode(self, time: Tensor, spectra: Tensor | None = None) -> Tensor:
+        feature = self.norm(self.blocks(self.stem(time))).mean(1)
+        if self.spectral_stem is None:
+            return feature
+        return torch.cat((feature, self.spectral_stem(spectra).flatten(1)), dim=1)
+
+    def forward(self, frames: Tensor) -> Tensor:
+        return self.encode(*self.views(frames))

@@ -53,7 +53,8 @@ class TransformerBlock(nn.Module):
     def forward(self, tokens: Tensor, bias: Tensor | None = None) -> Tensor:
         """`bias` [1, heads, tokens, tokens] is added to the attention scores."""
         projected = self.query_key_value(self.attention_norm(tokens))
-        query, key, value = projected.unflatten(-1, (3, self.heads, -1)).permute(2, 0, 3, 1, 4)
+        by_head = projected.unflatten(-1, (3 * self.heads, -1)).transpose(1, 2)
+        query, key, value = by_head.split(self.heads, dim=1)
         attended = functional.scaled_dot_product_attention(query, key, value, attn_mask=bias)
         tokens = tokens + self.dropout(self.attention_output(attended.transpose(1, 2).flatten(2)))
         return tokens + self.dropout(self.mlp(self.mlp_norm(tokens)))

@@ -37,8 +37,10 @@ class Network(Classifier):
 
     def features(self, frames: Tensor) -> Features:
         frames = unit_power(frames)
-        prior, contrastive = self.prior_encoder(physical_priors(frames)), self.backbone(frames)
-        return Features(contrastive, self.fusion(prior, contrastive))
+        return self.fuse(physical_priors(frames), self.backbone(frames))
+
+    def fuse(self, priors: Tensor, contrastive: Tensor) -> Features:
+        return Features(contrastive, self.fusion(self.prior_encoder(priors), contrastive))
 
     def represent(self, frames: Tensor) -> Tensor:
         return self.features(frames).fused

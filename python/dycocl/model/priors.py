@@ -12,7 +12,8 @@ FLAT_RANGE = 1e-3
 
 def power(samples: Tensor) -> Tensor:
     """Squared magnitude of complex values; several times faster than `abs`."""
-    return torch.addcmul(samples.real.square(), samples.imag, samples.imag)
+    parts = torch.view_as_real(samples)
+    return torch.add(*(parts * parts).unbind(-1))
 
 
 def unit_power(frames: Tensor) -> Tensor:

@@ -1,11 +1,16 @@
-"""Cheap extra views of a frame, which spare a small network from learning classical features."""
+"""Cheap extra views of a frame, which spare a small network from learning classical features.
 
+They take half the time of inference, nearly all of it in passes over memory. So transforms are left
+unscaled, constants are folded together, and fresh results are changed in place.
+"""
+
+from functools import cache
 from typing import NamedTuple
 
 import torch
 from torch import Tensor
 
-from dycocl.model.priors import power, unit_power
+from dycocl.model.priors import EPSILON, power
 
 TIME_VIEWS = 8
 SPECTRAL_VIEWS = 10
@@ -33,12 +38,14 @@ def extra_views(frames: Tensor) -> tuple[Tensor, Tensor]:
     the phase step's size, where FSK shows its clock; and of the spectrum itself, where OFDM shows
     its cyclic prefix.
     """
-    spectrum = torch.fft.fft(frames, norm="ortho")
+    length = frames.shape[1]
+    spectrum = torch.fft.fft(frames)
     density = power(spectrum)
-    spectrum = _suppress_noise(spectrum, density)
-    quarter = frames.shape[1] // 4
-    whole = _demodulate(spectrum)
-    middle = _demodulate(torch.cat((spectrum[:, :quarter], spectrum[:, -quarter:]), dim=1))
+    bands = density.unflatten(-1, (NOISE_BANDS, -1)).mean(-1)
+    gain = _noise_suppression(bands.detach() / length + SILENCE)
+    banded = spectrum.unflatten(-1, (NOISE_BANDS, -1))
+    whole = _demodulate(_filtered(banded, bands, gain))
+    middle = _demodulate(_filtered(*map(_middle_half, (banded, bands, gain))))
 
     fluctuation = _standardise(whole.envelope)
     time = (
@@ -47,54 +54,67 @@ def extra_views(frames: Tensor) -> tuple[Tensor, Tensor]:
         whole.envelope - 1,
         fluctuation,
         whole.sine,
-        whole.cosine,
-        *(torch.stack((each, each), -1).flatten(1) for each in (middle.envelope - 1, middle.sine)),
+        (whole.step.real * whole.weight).sub_(1),
+        _repeated(middle.envelope - 1),
+        _repeated(middle.sine),
     )
-    shapes = (_centred(_halve(density)), _one_sided(fluctuation), _one_sided(whole.sine))
-    lines = (
-        *(_centred(_halve(each)) for each in _power_spectra(whole, 3)),
-        *(_centred(each) for each in _power_spectra(middle, 2)),
-        _one_sided(whole.sine.abs()),
-        _one_sided(density),
+    # Each with its floor, and the factor by which its transforms have left it too large.
+    spectra = (
+        _Spectrum(_centred(_halve(density)), SHAPE_FLOOR, length),
+        _Spectrum(_one_sided(fluctuation), SHAPE_FLOOR, length),
+        _Spectrum(_one_sided(whole.sine), SHAPE_FLOOR, length),
+        *(_Spectrum(_centred(_halve(each)), LINE_FLOOR, length) for each in _powers(whole, 3)),
+        *(_Spectrum(_centred(each), LINE_FLOOR, length // 2) for each in _powers(middle, 2)),
+        _Spectrum(_one_sided(whole.sine.abs()), LINE_FLOOR, length),
+        _Spectrum(_one_sided(density), LINE_FLOOR, length**3),
     )
-    spectra = (_log_level(shapes, SHAPE_FLOOR), _log_level(lines, LINE_FLOOR))
-    return torch.stack(time, dim=1), torch.cat(spectra, dim=1)
+    return torch.stack(time, dim=1), _log_levels(spectra)
 
 
-def _suppress_noise(spectrum: Tensor, density: Tensor) -> Tensor:
-    """Wiener-filter the bands that hold only noise, which would bury the nonlinear views."""
-    bands = density.detach().unflatten(-1, (NOISE_BANDS, -1)).mean(-1) + SILENCE
+def _noise_suppression(bands: Tensor) -> Tensor:
+    """A Wiener filter's gain for the bands [B, 16], since noise would bury the nonlinear views."""
     noise = bands.topk(NOISE_BANDS // 4, largest=False, sorted=False).values.amax(-1, keepdim=True)
     # A signal's skirts lie in the bands beside it, so those stay open too.
-    nearby = bands + (bands.roll(1, -1) + bands.roll(-1, -1)) / 4
-    gain = (nearby / (nearby + NOISE_MARGIN * noise)).square()
-    return (spectrum.unflatten(-1, (NOISE_BANDS, -1)) * gain.unsqueeze(-1)).flatten(1)
+    nearby = bands.add(bands.roll(1, -1) + bands.roll(-1, -1), alpha=1 / 4)
+    return (nearby / nearby.add(noise, alpha=NOISE_MARGIN)).square()
+
+
+def _middle_half(by_band: Tensor) -> Tensor:
+    quarter = NOISE_BANDS // 4
+    return torch.cat((by_band[:, :quarter], by_band[:, -quarter:]), dim=1)
+
+
+def _filtered(banded: Tensor, bands: Tensor, gain: Tensor) -> Tensor:
+    """Samples at unit power, from a spectrum [B, bands, bins] and each band's mean density."""
+    energy = (bands * gain.square()).sum(-1, keepdim=True) * banded.shape[-1]  # by Parseval
+    gain = gain * (energy + EPSILON**4).rsqrt()
+    return torch.fft.ifft((banded * gain.unsqueeze(-1)).flatten(1), norm="forward")
 
 
 class _Demodulated(NamedTuple):
     samples: Tensor  # at unit power
     envelope: Tensor
-    sine: Tensor  # of the step in phase from the last sample, less the mean step; standardised
-    cosine: Tensor  # of the same step, less 1
+    step: Tensor  # from the last sample, less the mean step in phase
+    weight: Tensor  # brings a step to unit size, unless it is faint
+    sine: Tensor  # of the step; standardised
 
 
-def _demodulate(spectrum: Tensor) -> _Demodulated:
-    samples = unit_power(torch.fft.ifft(spectrum))
-    level = power(samples) + ENVELOPE_FLOOR**2
-    step = samples * samples.roll(1, -1).conj()
-    step = step * torch.sgn(step.detach().mean(-1, keepdim=True)).conj()
-    weight = 2 / (level + level.roll(1, -1) + 2 * PHASE_FLOOR)
+def _demodulate(samples: Tensor) -> _Demodulated:
+    level = power(samples).add_(ENVELOPE_FLOOR**2)
+    step = samples * samples.roll(1, -1).conj_physical_()
+    step = step * torch.sgn(step.detach().sum(-1, keepdim=True)).conj()
+    weight = level.roll(1, -1).lerp_(level, 1 / 2).add_(PHASE_FLOOR).reciprocal_()
     sine = step.imag * weight
     sine[:, 0] = 0  # the first sample has no predecessor
-    return _Demodulated(samples, level.sqrt(), _standardise(sine), step.real * weight - 1)
+    return _Demodulated(samples, level.sqrt(), step, weight, _standardise(sine))
 
 
-def _power_spectra(signal: _Demodulated, count: int) -> list[Tensor]:
+def _powers(signal: _Demodulated, count: int) -> list[Tensor]:
     """Periodograms of the phase doubled once, twice and so on."""
     powers = [signal.samples * signal.samples * signal.envelope.reciprocal()]
     while len(powers) < count:
         powers.append(powers[-1] * powers[-1])
-    return [power(torch.fft.fft(each, norm="ortho")) for each in powers]
+    return [power(torch.fft.fft(each)) for each in powers]
 
 
 def _standardise(series: Tensor) -> Tensor:
@@ -103,9 +123,14 @@ def _standardise(series: Tensor) -> Tensor:
     return centred / (deviation + DEVIATION_FLOOR)
 
 
-def _one_sided(series: Tensor) -> Tensor:
+def _repeated(series: Tensor) -> Tensor:
+    """Each value twice. Of the ways to interleave, this is the fastest."""
+    return torch.view_as_real(torch.complex(series, series)).flatten(1)
+
+
+def _one_sided(series: Tensor) -> list[Tensor]:
     """The periodogram of a real series, without its mean."""
-    return power(torch.fft.rfft(series, norm="ortho")[:, 1:])
+    return [power(torch.fft.rfft(series))[:, 1:]]
 
 
 def _halve(density: Tensor) -> Tensor:
@@ -113,11 +138,27 @@ def _halve(density: Tensor) -> Tensor:
     return density[:, 0::2] + density[:, 1::2]
 
 
-def _centred(density: Tensor) -> Tensor:
-    return torch.fft.fftshift(density, dim=-1)
+def _centred(density: Tensor) -> list[Tensor]:
+    return list(reversed(density.chunk(2, dim=1)))
 
 
-def _log_level(densities: tuple[Tensor, ...], floor: float) -> Tensor:
-    """Each bin against its spectrum's mean, [B, len(densities), bins]."""
-    stacked = torch.stack(densities, dim=1)
-    return (stacked / (stacked.mean(-1, keepdim=True) + SHAPE_FLOOR) + floor).log()
+class _Spectrum(NamedTuple):
+    pieces: list[Tensor]  # side by side, they are [B, bins]
+    floor: float
+    scale: int
+
+
+def _log_levels(spectra: tuple[_Spectrum, ...]) -> Tensor:
+    """Each bin against its spectrum's mean, [B, len(spectra), bins]."""
+    pieces = [piece for spectrum in spectra for piece in spectrum.pieces]
+    densities = torch.cat(pieces, dim=1).unflatten(1, (len(spectra), -1))
+    floors, scales = _columns(tuple(each[1:] for each in spectra), densities.device)
+    means = densities.mean(-1, keepdim=True).add(scales, alpha=SHAPE_FLOOR)
+    return (densities * means.reciprocal_()).add_(floors).log_()
+
+
+@cache
+def _columns(rows: tuple[tuple[float, ...], ...], device: torch.device) -> tuple[Tensor, ...]:
+    """Kept, since a copy to a GPU would make it wait."""
+    with torch.inference_mode(False):
+        return torch.tensor(rows, device=device).split(1, dim=1)

@@ -1,0 +1,89 @@
+"""Inference on a GPU: the model stays there, and each pass is one replay of a CUDA graph."""
+
+import threading
+from itertools import cycle
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from dycocl.recognition.runtime.inference import Frames, Inference, Rows
+
+PASS_SAMPLES = 1 << 21  # keeps attention's batch of windows below CUDA's limit of 65,535
+LANES = 2  # while one computes, the other's frames are copied
+WARM_UP_PASSES = 2  # libraries plan and allocate in the first, which a graph cannot record
+
+
+class GpuRunner:
+    def __init__(self, inference: Inference, device: torch.device) -> None:
+        self._pass_frames = max(1, PASS_SAMPLES // inference.frame_length)
+        self.batch_frames = LANES * self._pass_frames
+        self._device = device
+        self._lanes = [_Lane(inference.to(device), self._pass_frames, device) for _ in range(LANES)]
+        self._lock = threading.Lock()
+
+    def __call__(self, frames: Frames, outputs: list[Rows]) -> None:
+        starts = range(0, len(frames), self._pass_frames)
+        with self._lock, torch.cuda.device(self._device), torch.inference_mode():
+            try:
+                for lane, start in zip(cycle(self._lanes), starts):
+                    rows = slice(start, start + self._pass_frames)
+                    lane.finish()
+                    lane.start(frames[rows], [output[rows] for output in outputs])
+            finally:
+                for lane in self._lanes:
+                    lane.finish()
+
+
+def half_precision_pass(inference: Inference, frames: Tensor) -> tuple[Tensor, Tensor]:
+    """Signal processing stays in float32, since the powers of a frame overflow anything less."""
+    inputs = inference.prepare(frames)
+    with torch.autocast(frames.device.type, torch.float16, cache_enabled=False):
+        return inference(*inputs)
+
+
+class _Lane:
+    """A stream with its own pinned buffers, and a graph for each power of two in batch size."""
+
+    def __init__(self, inference: Inference, most_frames: int, device: torch.device) -> None:
+        self._inference = inference
+        self._stream = torch.cuda.Stream(device)
+        self._memory = torch.cuda.graph_pool_handle()  # shared, as its graphs never run together
+        shape = (most_frames, inference.frame_length)
+        self._staged = torch.zeros(shape, dtype=torch.complex64, pin_memory=True)
+        self._frames = self._staged.to(device)
+        self._graphs: dict[int, tuple[torch.cuda.CUDAGraph, tuple[Tensor, Tensor]]] = {}
+        self._pending: list[tuple[Rows, Tensor]] = []
+
+    def start(self, frames: Frames, outputs: list[Rows]) -> None:
+        count = len(frames)
+        # Rows beyond `count` hold earlier frames, which affect no other row.
+        graph, results = self._graph(min(1 << (count - 1).bit_length(), len(self._frames)))
+        np.copyto(self._staged.numpy()[:count], frames)
+        with torch.cuda.stream(self._stream):
+            self._frames[:count].copy_(self._staged[:count], non_blocking=True)
+            graph.replay()
+            # PyTorch pins the host's side of a copy that does not block.
+            fetched = [
+                each[:count].to("cpu", non_blocking=True) for each in results[: len(outputs)]
+            ]
+        self._pending = list(zip(outputs, fetched, strict=True))
+
+    def finish(self) -> None:
+        pending, self._pending = self._pending, []
+        self._stream.synchronize()
+        for output, result in pending:
+            output[:] = result.numpy()
+
+    def _graph(self, size: int) -> tuple[torch.cuda.CUDAGraph, tuple[Tensor, Tensor]]:
+        if size not in self._graphs:
+            frames, graph = self._frames[:size], torch.cuda.CUDAGraph()
+            with torch.cuda.stream(self._stream):
+                for _ in range(WARM_UP_PASSES):
+                    half_precision_pass(self._inference, frames)
+            with torch.cuda.graph(
+                graph, self._memory, self._stream, capture_error_mode="thread_local"
+            ):
+                results = half_precision_pass(self._inference, frames)
+            self._graphs[size] = graph, results
+        return self._graphs[size]

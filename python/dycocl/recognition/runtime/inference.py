@@ -1,0 +1,62 @@
+"""A model's pass over a batch, in two parts: signal processing, and then layers."""
+
+from copy import deepcopy
+from itertools import pairwise
+from typing import Protocol
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor, nn
+from torch.nn.utils import fuse_conv_bn_eval
+
+from dycocl.model.file import Model, checksum
+from dycocl.model.network import Network, sharpened_log_probabilities
+from dycocl.model.priors import physical_priors
+from dycocl.recognition.isolation import without_neighbours
+
+Frames = NDArray[np.complex64]
+Rows = NDArray[np.float32]
+
+
+class Runner(Protocol):
+    batch_frames: int  # the fewest that keep the device busy
+
+    def __call__(self, frames: Frames, outputs: list[Rows]) -> None:
+        """Fill probabilities [N, classes], and embeddings [N, 48] if there is a second output."""
+
+
+class Inference(nn.Module):
+    """`prepare` has no weights. The rest has no complex numbers, so it can be exported."""
+
+    def __init__(self, model: Model) -> None:
+        super().__init__()
+        self.network = _fold_batch_norms(deepcopy(model.network))
+        self.projector = deepcopy(model.projector)
+        self.temperature = model.description.calibration.temperature
+        self.frame_length = model.network.config.frame_length
+        self.identity = model.description.network, self.temperature, checksum(self.state_dict())
+        self.eval().requires_grad_(False)
+
+    def prepare(self, frames: Tensor) -> tuple[Tensor, ...]:
+        """Complex frames [B, L], at any gain, to the arguments of `forward`."""
+        frames = without_neighbours(frames)
+        return physical_priors(frames), *self.network.backbone.views(frames)
+
+    def forward(self, priors: Tensor, *views: Tensor) -> tuple[Tensor, Tensor]:
+        """Probabilities and embeddings, both zero for a frame of zeros or with NaN or Inf."""
+        features = self.network.fuse(priors, self.network.backbone.encode(*views))
+        scores = sharpened_log_probabilities(self.network.classify(features.fused).float())
+        is_usable = priors[:, 0].sum(1, keepdim=True) > 0  # P4 peaks at 1 in any other frame
+        outputs = (scores / self.temperature).softmax(-1), self.projector(features).float()
+        probabilities, embeddings = (torch.where(is_usable, each, 0.0) for each in outputs)
+        return probabilities, embeddings
+
+
+def _fold_batch_norms(network: Network) -> Network:
+    for stack in [each for each in network.modules() if isinstance(each, nn.Sequential)]:
+        for position, (first, second) in enumerate(pairwise(list(stack))):
+            if isinstance(first, nn.Conv2d) and isinstance(second, nn.BatchNorm2d):
+                stack[position] = fuse_conv_bn_eval(first, second)
+                stack[position + 1] = nn.Identity()
+    return network
