@@ -1,6 +1,5 @@
 title: The forms of the penalty
 extends: parts/supervised
-settings: {network: daelstm}
 variants:
   None: {finetuning: {fuzzy_share: 0}}
   Plain: {}
