@@ -2,17 +2,18 @@
 size: paper
 frame_length: 128
 data: replica
-seed: 1
-snr_db: [-16, 18]  # lower labels hold only noise
+start_from: ../runs/replica-128-start.safetensors  # train that recipe first
+seed: 2
+snr_db: [-14, 16]  # lower labels hold little but noise
 
 pretraining:
   steps: 0
 
 finetuning:
-  steps: 2000
+  steps: 3000
   batch_size: 256
   optimiser: muon
-  learning_rate: 3e-3
+  learning_rate: 2.5e-3
   weight_decay: 0.05
   warm_up: 0.03
   # Labels are unlimited and no frame comes twice, so there is nothing to overfit.

@@ -7,7 +7,7 @@ from typer.testing import CliRunner
 
 from dycocl.cli import app
 from dycocl.errors import TeachingError
-from dycocl.model.file import shipped_model
+from dycocl.model.shipped import shipped_model
 from dycocl.recognition.band_monitor import BandMonitor
 from dycocl.tuning import Tuning
 from rtl_tcp_server import to_cu8

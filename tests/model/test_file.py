@@ -12,7 +12,8 @@ from dycocl.classes import SHIPPED_CLASSES
 from dycocl.errors import ModelError
 from dycocl.model.config import compact
 from dycocl.model.device import prepare_device
-from dycocl.model.file import Description, Model, load_model, save_model, shipped_model
+from dycocl.model.file import Description, Model, load_model, save_model
+from dycocl.model.shipped import shipped_model
 from dycocl.model.taught import Signature
 
 SIGNATURE = Signature(modulation="OOK", embedding=(0.144,) * 48, bandwidth_hz=1e3)

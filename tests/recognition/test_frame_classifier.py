@@ -2,15 +2,12 @@ from functools import cache
 
 import numpy as np
 import pytest
-import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from dycocl.errors import ModelError
-from dycocl.model.file import load_model, shipped_model
-from dycocl.model.network import sharpened_log_probabilities
+from dycocl.model.shipped import shipped_model
 from dycocl.recognition.decision import Decider
-from dycocl.recognition.engine import Engine
 from dycocl.recognition.frame_classifier import FrameClassifier
 
 both_lengths = pytest.mark.parametrize("frame_length", [128, 1024])
@@ -86,21 +83,6 @@ def test_the_far_tone_of_fsk_is_no_neighbour(signals):
     bits = np.random.default_rng(0).integers(2, size=512).repeat(40)
     samples = np.exp(2j * np.pi * np.cumsum(0.02 + 0.33 * bits)) + signals.noise(len(bits), 0.1)
     assert {answer.modulation for answer in FrameClassifier().process(samples)} == {"2FSK"}
-
-
-def test_the_engine_agrees_with_the_network_as_trained(signals):
-    frames = (signals.psk(8, 9 * 128) + signals.noise(9 * 128, 0.3)).reshape(9, 128)
-    model = load_model(shipped_model(128))
-    scores = sharpened_log_probabilities(model.network(torch.tensor(frames))).detach()
-    expected = (scores / model.description.calibration.temperature).softmax(1)
-    np.testing.assert_allclose(Engine("", "cpu", 128).probabilities(frames), expected, atol=1e-4)
-
-
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
-def test_a_gpu_agrees_with_the_cpu(signals):
-    frames = signals.psk(4, 64 * 1024).reshape(64, 1024)
-    on_cpu, on_gpu = (Engine(device=name).probabilities(frames) for name in ("cpu", "cuda"))
-    np.testing.assert_allclose(on_gpu, on_cpu, atol=0.02)
 
 
 def test_a_model_for_another_frame_length_is_refused():

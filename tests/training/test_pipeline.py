@@ -2,6 +2,8 @@ import pytest
 import torch
 
 from dycocl.errors import RecipeError
+from dycocl.model.file import load_model
+from dycocl.model.shipped import shipped_model
 from dycocl.training import data, loop
 from dycocl.training.pipeline import run_recipe
 from dycocl.training.recipe import Recipe
@@ -55,3 +57,15 @@ def test_a_checkpoint_of_another_recipe_or_a_damaged_one_is_left_alone(tmp_path)
     path.write_bytes(saved[:1000])
     with pytest.raises(RecipeError, match="damaged"):
         run_recipe(RECIPE, path, CPU)
+
+
+def test_a_run_can_start_from_a_model_of_the_same_kind_only(tmp_path):
+    idle = {"steps": 0}
+    stages = {"pretraining": idle, "finetuning": idle, "embedding": idle, "calibration_frames": 500}
+    start = {"size": "compact", "frame_length": 128, "start_from": shipped_model(128), **stages}
+    model = run_recipe(Recipe(**start), tmp_path / "checkpoint", CPU)
+    torch.testing.assert_close(
+        model.network.state_dict(), load_model(shipped_model(128)).network.state_dict()
+    )
+    with pytest.raises(RecipeError, match="other classes"):
+        run_recipe(Recipe(**start, data="replica"), tmp_path / "checkpoint", CPU)

@@ -3,7 +3,8 @@ from pathlib import Path
 import pytest
 
 from dycocl.errors import RecipeError
-from dycocl.model.file import load_model, shipped_model
+from dycocl.model.file import load_model
+from dycocl.model.shipped import shipped_models
 from dycocl.training.recipe import Recipe, load_recipe
 
 RECIPE = """\
@@ -35,7 +36,12 @@ def test_a_recipe_reads_the_same_however_an_editor_saved_it(tmp_path, encoding, 
         (RECIPE + "snr_db: [30, 0]\n", "snr_db"),
         (RECIPE.replace("  steps", "\tsteps"), "line 5"),
         ("size: !!python/object/apply:os.getcwd []", "not valid YAML"),
-        ("", "dictionary"),
+        ("", "holds no settings"),
+        (RECIPE + "captures:\n", "captures needs a path"),
+        (RECIPE + 'captures: "C:\\new\\tests"\n', "single quotes"),
+        (RECIPE + "seed: 2024-13-45\n", "not valid YAML"),
+        pytest.param("[" * 2000, "not valid YAML", id="endless nesting"),
+        (RECIPE + "data: replica\nsnr_db: [20, 30]\n", "none of the replica's labels"),
     ],
 )
 def test_a_fault_is_named_in_one_line(tmp_path, text, message):
@@ -45,9 +51,9 @@ def test_a_fault_is_named_in_one_line(tmp_path, text, message):
     assert "\n" not in str(error.value)
 
 
-@pytest.mark.parametrize("frame_length", [128, 1024])
-def test_the_shipped_models_came_from_the_committed_recipes(frame_length):
-    recipe = load_recipe(Path(__file__).parents[2] / "recipes" / f"compact-{frame_length}.yaml")
-    description = load_model(shipped_model(frame_length)).description
-    assert Recipe.model_validate(description.recipe) == recipe
+@pytest.mark.parametrize(("name", "path"), shipped_models().items())
+def test_the_shipped_models_came_from_the_committed_recipes(name, path):
+    recipe = load_recipe(Path(__file__).parents[2] / "recipes" / f"{name}.yaml")
+    description = load_model(path).description
+    assert Recipe.model_validate(description.recipe).model_dump() == recipe.model_dump()
     assert description.network == recipe.network

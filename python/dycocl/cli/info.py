@@ -19,10 +19,11 @@ def info(
     """Show what a model knows and how it was made, as YAML."""
     import yaml
 
-    from dycocl.model.file import SHIPPED_FRAME_LENGTHS, load_model, shipped_model
+    from dycocl.model.file import load_model
+    from dycocl.model.shipped import find_model, shipped_models
 
     summaries = []
-    for path in [model] if model else map(shipped_model, SHIPPED_FRAME_LENGTHS):
+    for path in [find_model(model)] if model else shipped_models().values():
         loaded = load_model(path)
         description = loaded.description
         summaries.append(

@@ -39,7 +39,10 @@ Reader = Callable[[Tensor], Tensor]
 
 
 def model_reader(model: Model, data: DataSet, device: torch.device) -> Reader:
-    """A class that the model lacks starts at chance."""
+    """Each frame is read forwards and backwards, which is the same modulation with other errors.
+
+    A class that the model lacks starts at chance.
+    """
     description, network = model.description, model.network.to(device)
     if description.network.frame_length != data.frame_length:
         raise ModelError(
@@ -50,9 +53,11 @@ def model_reader(model: Model, data: DataSet, device: torch.device) -> Reader:
     columns = [known.get(name, known.get(SYNONYMS.get(name, ""), -1)) for name in data.classes]
 
     def read(frames: Tensor) -> Tensor:
-        features = network.represent(frames)
-        scores = sharpened_log_probabilities(network.classify(features))
-        beliefs = (scores / description.calibration.temperature).log_softmax(-1)
+        both = network.represent(torch.cat((frames, frames.flip(1))))
+        scores = sharpened_log_probabilities(network.classify(both))
+        chances = (scores / description.calibration.temperature).softmax(-1)
+        chances, features = (each.unflatten(0, (2, -1)).mean(0) for each in (chances, both))
+        beliefs = chances.clamp_min(torch.finfo().tiny).log()
         beliefs = functional.pad(beliefs, (0, 1), value=-math.log(len(known)))[:, columns]
         return torch.cat((beliefs.log_softmax(-1).clamp_min(LEAST_BELIEF), features), dim=1)
 

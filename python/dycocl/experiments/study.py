@@ -77,10 +77,10 @@ def load_study(path: Path) -> Study:
     return study
 
 
-def _read_extended(path: Path) -> Any:
+def _read_extended(path: Path) -> Layer:
     """A file's `extends` names a shipped study or part, whose keys it changes or adds to."""
     content = read_yaml(path)
-    if not (isinstance(content, dict) and "extends" in content):
+    if "extends" not in content:
         return content
     return _merged(_read_extended(STUDY_FOLDER / f"{content.pop('extends')}.yaml"), content)
 

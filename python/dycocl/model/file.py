@@ -30,8 +30,6 @@ from dycocl.settings import Settings, explain
 
 DESCRIPTION_KEY = "dycocl"
 CHECKSUM_KEY = "sha256"
-SHIPPED_FOLDER = Path(__file__).parents[1] / "weights"
-SHIPPED_FRAME_LENGTHS = (128, 1024)
 LENGTH_BYTES = 8  # a safetensors file opens with its header's length, then the header, in JSON
 LFS_POINTER = b"version https://git-lfs"
 MOST_LISTED_FAULTS = 10
@@ -72,13 +70,6 @@ class Model:
     def modules(self) -> nn.Module:
         """Everything that has weights, under the names that the file uses."""
         return nn.ModuleDict({"network": self.network, "projector": self.projector})
-
-
-def shipped_model(frame_length: int) -> Path:
-    if frame_length not in SHIPPED_FRAME_LENGTHS:
-        lengths = " and ".join(map(str, SHIPPED_FRAME_LENGTHS))
-        raise ModelError(f"the shipped models take frames of {lengths}, not {frame_length}")
-    return SHIPPED_FOLDER / f"compact-{frame_length}.safetensors"
 
 
 def save_model(model: Model, path: Path) -> None:

@@ -3,9 +3,18 @@
 from os import PathLike
 from pathlib import Path
 
+from dycocl.errors import ModelError
 from dycocl.files import user_path
 
 SHIPPED_FOLDER = Path(__file__).parents[1] / "weights"
+SHIPPED_FRAME_LENGTHS = (128, 1024)  # of the compact models, which are the defaults
+
+
+def shipped_model(frame_length: int) -> Path:
+    if frame_length not in SHIPPED_FRAME_LENGTHS:
+        lengths = " and ".join(map(str, SHIPPED_FRAME_LENGTHS))
+        raise ModelError(f"the shipped models take frames of {lengths}, not {frame_length}")
+    return SHIPPED_FOLDER / f"compact-{frame_length}.safetensors"
 
 
 def shipped_models() -> dict[str, Path]:

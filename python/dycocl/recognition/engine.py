@@ -8,8 +8,8 @@ import torch
 
 from dycocl.errors import ModelError
 from dycocl.model.device import prepare_device
-from dycocl.model.file import Model, load_model, shipped_model
-from dycocl.model.shipped import SHIPPED_FOLDER, find_model
+from dycocl.model.file import Model, load_model
+from dycocl.model.shipped import SHIPPED_FOLDER, find_model, shipped_model
 from dycocl.model.taught import EMBEDDING_WIDTH
 from dycocl.recognition.runtime.inference import Frames, Inference, Rows, Runner
 

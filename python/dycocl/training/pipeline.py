@@ -9,9 +9,11 @@ import torch
 from torch import Tensor
 
 from dycocl.captures import Capture, open_capture
-from dycocl.model.file import Description, Model, load_model, shipped_model
+from dycocl.errors import RecipeError
+from dycocl.model.file import Description, Model, load_model
 from dycocl.model.network import Network, sharpened_log_probabilities
 from dycocl.model.projector import Projector
+from dycocl.model.shipped import shipped_model
 from dycocl.simulation.generated import REPLICA
 from dycocl.simulation.simulator import CLASSES, PairSimulator, Simulator
 from dycocl.training.calibration import calibrate, calibration_error
@@ -44,6 +46,14 @@ def run_recipe(
     network = Network(recipe.network, len(material.classes))
     if recipe.start_from_shipped:
         _copy_all_but_heads(load_model(shipped_model(recipe.frame_length)).network, network)
+    if recipe.start_from:
+        earlier = load_model(recipe.start_from)
+        if (earlier.description.network, earlier.description.classes) != (
+            recipe.network,
+            material.classes,
+        ):
+            raise RecipeError(f"start_from: {recipe.start_from} has another size or other classes")
+        network = earlier.network
     stage_numbers = itertools.count()
 
     def run_stage(name: str, objective: Objective, settings: Stage, source: Source) -> None:

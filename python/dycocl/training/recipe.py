@@ -19,6 +19,7 @@ from pydantic import (
 from dycocl.errors import RecipeError
 from dycocl.files import user_path
 from dycocl.model.config import SIZES, NetworkConfig
+from dycocl.model.limits import LONGEST_FRAME
 from dycocl.settings import Settings, explain
 from dycocl.simulation.generated import REPLICA
 
@@ -61,11 +62,12 @@ class Embedding(Stage):
 
 class Recipe(Settings):
     size: Literal["paper", "compact"]
-    frame_length: PositiveInt
+    frame_length: int = Field(gt=0, le=LONGEST_FRAME)
     seed: int = Field(default=0, ge=0, lt=1 << 63)
     data: Literal["simulator", "replica"] = "simulator"
     captures: Path | None = None  # a folder to learn from, instead of the simulator's classes
     start_from_shipped: bool = False
+    start_from: Path | None = None  # a model of this size and these classes, to train further
     snr_db: tuple[float, float] = (2.0, 36.0)
     pretraining: Pretraining
     finetuning: Finetuning
@@ -76,10 +78,10 @@ class Recipe(Settings):
     def network(self) -> NetworkConfig:
         return SIZES[self.size](self.frame_length)
 
-    @field_serializer("captures")
-    def _folder_name(self, captures: Path | None) -> str | None:
+    @field_serializer("captures", "start_from")
+    def _last_name(self, path: Path | None) -> str | None:
         """A model file holds its recipe and may be shared, so it gets no whole path."""
-        return captures.name if captures else None
+        return path.name if path else None
 
     @model_validator(mode="after")
     def _check(self) -> "Recipe":
@@ -91,6 +93,8 @@ class Recipe(Settings):
             raise ValueError("data: replica needs frame_length: 128, and no captures")
         if self.data == "replica" and not REPLICA.within(*self.snr_db).snrs_db:
             raise ValueError("snr_db holds none of the replica's labels, -20 to 18 in steps of 2")
+        if self.start_from_shipped and self.start_from:
+            raise ValueError("give start_from or start_from_shipped, not both")
         _ = self.network  # refuses a frame length that the size cannot divide
         return self
 
@@ -106,22 +110,27 @@ class _UniqueKeyLoader(yaml.SafeLoader):
         return super().construct_mapping(node, deep)
 
 
-def read_yaml(path: Path) -> Any:
+def read_yaml(path: Path) -> dict[str, Any]:
     try:
         with path.open("rb") as file:
-            return yaml.load(file, _UniqueKeyLoader)
+            content = yaml.load(file, _UniqueKeyLoader)
     except OSError as error:
         raise RecipeError(f"{path}: {error.strerror}") from error
-    except yaml.YAMLError as error:
+    except (yaml.YAMLError, ValueError, RecursionError) as error:  # a false date; endless nesting
         raise RecipeError(f"{path}: not valid YAML: {' '.join(str(error).split())}") from error
+    if not isinstance(content, dict):
+        raise RecipeError(f"{path}: holds no settings, which are lines such as `key: value`")
+    return content
 
 
 def load_recipe(path: Path) -> Recipe:
-    """A relative `captures` counts from the recipe's own folder."""
+    """Relative paths count from the recipe's own folder."""
+    content = read_yaml(path)
+    for key in {"captures", "start_from"} & content.keys():
+        if not (isinstance(content[key], str) and content[key].isprintable()):
+            raise RecipeError(f"{path}: {key} needs a path; put an unusual one in single quotes")
+        content[key] = path.parent / user_path(content[key])
     try:
-        recipe = Recipe.model_validate(read_yaml(path))
+        return Recipe.model_validate(content)
     except ValidationError as error:
         raise RecipeError(f"{path}: {explain(error)}") from error
-    if recipe.captures is None:
-        return recipe
-    return recipe.model_copy(update={"captures": path.parent / user_path(recipe.captures)})

@@ -23,7 +23,6 @@ from dycocl.recognition.record import Record
 from dycocl.recognition.scanning import scan_capture
 from dycocl.simulation.simulator import CLASSES, Simulator
 from dycocl.training.data import FramePool, Material
-from dycocl.tuning import Tuning
 
 Frames = NDArray[np.complex64]  # [N, frame_length]
 
@@ -45,7 +44,7 @@ def site_material(
     if not names or {NOISE, UNKNOWN} & set(names):
         raise RecipeError(f"{folder} needs a subfolder for each class, other than noise or unknown")
     length = simulator.frame_length
-    monitor = BandMonitor(Tuning(1e6), keep_baseband=True)
+    monitor = BandMonitor(keep_baseband=True)
     labelled: dict[str, list[Frames]] = defaultdict(list)
     modulations = {CARRIER}
     for name in names:
