@@ -5,31 +5,59 @@ sigmf-python's writer is not used because it rewrites some fields, and not atomi
 """
 
 import json
+import os
 from bisect import bisect_right
 from collections.abc import Mapping
 from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
+from pydantic import BaseModel, Field, FiniteFloat, ValidationError
+
 from dycocl.captures import sigmf_pair
 from dycocl.captures.annotation import EXTENSIONS, Json, annotation, is_own
 from dycocl.captures.capture import Capture
-from dycocl.captures.sigmf_pair import MAX_METADATA_BYTES, META
+from dycocl.captures.sidecar import sidecar_path
+from dycocl.captures.sigmf_pair import MAX_METADATA_BYTES
+from dycocl.captures.signatures import read_head
 from dycocl.errors import CaptureError
 from dycocl.files import check_writable, write_atomically, writing
 
 SIGMF_VERSION = "1.2.0"
 
 
+class _Entry(BaseModel):
+    sample_start: FiniteFloat = Field(alias="core:sample_start")
+    frequency: FiniteFloat | None = Field(None, alias="core:frequency")
+
+
+class _Extension(BaseModel):
+    name: str
+
+
+class _Global(BaseModel):
+    offset: FiniteFloat = Field(0, alias="core:offset")
+    sample_rate: FiniteFloat | None = Field(None, alias="core:sample_rate", gt=0)
+    extensions: list[_Extension] = Field([], alias="core:extensions")
+
+
+class _Document(BaseModel):
+    """What annotating relies on, which is more than reading does."""
+
+    recording: _Global = Field(alias="global")
+    captures: list[_Entry] = []
+    annotations: list[_Entry] = []
+
+
 class Annotator:
     """Collects a recording's records, then writes them in place of its own earlier ones.
 
-    Making one raises DycoclError if the recording cannot be annotated.
+    `capture` was opened from `path`. Raises DycoclError at once if it cannot be annotated.
     """
 
-    def __init__(self, capture: Capture) -> None:
+    def __init__(self, path: str | os.PathLike[str], capture: Capture) -> None:
         self._capture = capture
-        self.path = _metadata_path(capture)
+        self.path = _metadata_path(capture, Path(path))
         with writing(self.path):
             check_writable(self.path)
         document = self._users_document()
@@ -53,7 +81,7 @@ class Annotator:
             for side in (-0.5, 0.5)
         )
         entry = annotation(record, start, min(record["sample_count"], room), (low_hz, high_hz))
-        self._lines.append((start, _encoded(entry | self._channel_field())))
+        self._lines.append((start, _encoded(entry)))
         self._size += len(self._lines[-1][1])
 
     def save(self) -> None:
@@ -77,18 +105,14 @@ class Annotator:
     def _users_document(self) -> Json:
         """The metadata as it is now, without our annotations and with what viewers need."""
         dataset = self._capture.data_path.name
-        is_raw = self.path.name == dataset + META
+        is_raw = self.path == sidecar_path(self._capture.data_path)
         document: Json = {"global": {"core:dataset": dataset}}
         if self.path.exists():
             document = _read(self.path)
         if is_raw and document["global"].get("core:dataset") != dataset:
             raise CaptureError(f"{self.path}: describes another recording than {dataset}")
-        channel = self._channel_field().get("dycocl:channel")
-        document["annotations"] = [
-            entry
-            for entry in document.get("annotations", ())
-            if not (is_own(entry) and entry.get("dycocl:channel") == channel)
-        ]
+        entries = document.get("annotations", ())
+        document["annotations"] = [entry for entry in entries if not is_own(entry)]
         # Until the user has drawn on it, a raw file's metadata follows the latest options.
         self._describe(document, may_correct=is_raw and not document["annotations"])
         return document
@@ -113,17 +137,20 @@ class Annotator:
         # A new centre would move the boxes that the user has drawn without one.
         has_boxes = any("core:freq_lower_edge" in entry for entry in document["annotations"])
         if len(document["captures"]) == 1 and not has_boxes:
-            utc = tuning.utc and tuning.utc.strftime("%Y-%m-%dT%H:%M:%S.%fZ")
-            complete(
-                document["captures"][0], {"core:frequency": tuning.centre_hz, "core:datetime": utc}
-            )
-
-    def _channel_field(self) -> Json:
-        return {}
+            [capture] = document["captures"]
+            complete(capture, {"core:frequency": tuning.centre_hz})
+            if tuning.utc:
+                capture.setdefault("core:datetime", tuning.utc.strftime("%Y-%m-%dT%H:%M:%S.%fZ"))
 
 
-def _metadata_path(capture: Capture) -> Path:
-    return sigmf_pair.find_metadata(capture.data_path) or Path(f"{capture.data_path}{META}")
+def _metadata_path(capture: Capture, path: Path) -> Path:
+    if meta_path := sigmf_pair.find_metadata(path):
+        return meta_path
+    # Anything that wraps or packs its samples would make a sidecar describe the wrong bytes.
+    stored_count = path.stat().st_size // capture.sample_format.bytes_per_sample
+    if capture.data_path != path or stored_count != capture.sample_count:
+        raise CaptureError(f"{path}: cannot be annotated; only SigMF pairs and raw files can")
+    return sidecar_path(path)
 
 
 def _datatype(capture: Capture) -> str:
@@ -134,19 +161,25 @@ def _datatype(capture: Capture) -> str:
 
 def _read(path: Path) -> Json:
     try:
-        sigmf_pair.read_labels(path)
-    except CaptureError as error:
-        raise CaptureError(f"{path}: {error}") from error
-    return json.loads(path.read_bytes())
+        document = json.loads(read_head(path, MAX_METADATA_BYTES))
+        _Document.model_validate(document, strict=True)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        field = "/".join(map(str, fault["loc"]))
+        raise CaptureError(f"{path}: cannot be annotated; /{field}: {fault['msg']}") from error
+    except (CaptureError, OSError, ValueError, RecursionError) as error:
+        raise CaptureError(f"{path}: cannot be annotated; {error}") from error
+    return document
 
 
 def _origin(document: Json) -> int:
-    offset = document["global"].get("core:offset", 0)
+    """As the reader has it: many writers count from the file's start in spite of core:offset."""
+    offset = int(document["global"].get("core:offset", 0))
     return offset if _start(document["captures"][0]) >= offset else 0
 
 
 def _start(entry: Json) -> int:
-    return int(entry.get("core:sample_start", 0))
+    return int(entry["core:sample_start"])
 
 
 def _encoded(value: Json, indent: int | None = None) -> bytes:

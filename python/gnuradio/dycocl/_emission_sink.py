@@ -6,6 +6,7 @@ from gnuradio.dycocl._record_receiver import RecordReceiver
 
 from dycocl.captures import open_capture
 from dycocl.captures.annotator import Annotator
+from dycocl.captures.sidecar import best_description
 from dycocl.errors import DycoclError
 from dycocl.files import user_path
 from dycocl.recognition.record import Record
@@ -27,7 +28,10 @@ class emission_sink(RecordReceiver):
     ) -> None:
         if not (path or annotate):
             raise DycoclError("give the path of a log, or a recording to annotate")
-        self._annotator = Annotator(open_capture(user_path(annotate))) if annotate else None
+        self._annotator = None
+        if annotate:
+            recording = best_description(user_path(annotate))
+            self._annotator = Annotator(recording, open_capture(recording))
         self._log = EmissionLog(path) if path else None
         self._finished_only = finished_only
         self._has_news = False

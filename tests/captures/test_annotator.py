@@ -1,0 +1,173 @@
+import json
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import sigmf
+from sigmf.validate import validate
+
+from dycocl.captures import annotator as annotator_module
+from dycocl.captures import open_capture
+from dycocl.captures.annotator import Annotator
+from dycocl.classes import SHIPPED_CLASSES
+from dycocl.errors import DycoclError
+
+pytestmark = pytest.mark.filterwarnings("error:Found undeclared extensions")
+
+USERS = [
+    {"core:sample_start": 0, "core:label": "Tür", "lab:note": {"by": ["me", None]}},
+    {"core:sample_start": 250_000, "core:generator": "gr-dycocl", "core:label": "typed in"},
+]
+
+
+@pytest.fixture
+def pair(tmp_path):
+    def make(captures=({"core:sample_start": 0, "core:frequency": 433.92e6},), **fields):
+        recording = {
+            "core:datatype": "ci8",
+            "core:version": "1.2.0",
+            "core:sample_rate": 1e6,
+            "core:extensions": [{"name": "lab", "version": "0.1.0", "optional": True}],
+            "lab:serial": 12345678901234567890,
+        } | {f"core:{name}": value for name, value in fields.items()}
+        document = {"global": recording, "captures": list(captures), "annotations": USERS}
+        (tmp_path / "a.sigmf-data").write_bytes(bytes(range(200)) * 8000)
+        (tmp_path / "a.sigmf-meta").write_text(json.dumps(document))
+        return tmp_path / "a.sigmf-meta"
+
+    return make
+
+
+def annotate(path, records, **options):
+    annotator = Annotator(path, open_capture(path, **options))
+    for record in records:
+        annotator.add(record.as_dict())
+    annotator.save()
+    document = json.loads(annotator.path.read_bytes())
+    validate(document)
+    return document
+
+
+def box(entry):
+    names = ("sample_start", "sample_count", "freq_lower_edge", "freq_upper_edge")
+    return tuple(entry[f"core:{name}"] for name in names)
+
+
+def test_an_annotation_has_the_box_the_signal_and_the_record(pair, record):
+    entry = annotate(pair(), [replace(record, file="/home/me/a")])["annotations"][1]
+    assert box(entry) == (200_000, 100_000, 434.145e6, 434.195e6)
+    assert entry["core:label"] == "QPSK"
+    assert entry["signal:detail"] == {"type": "digital", "mod_class": "psk", "order": 4}
+    carried = {name[7:]: value for name, value in entry.items() if name.startswith("dycocl:")}
+    assert carried == record.as_dict()
+
+
+def test_every_modulation_has_its_signal_detail(pair, record):
+    records = [replace(record, modulation=name) for name in (*SHIPPED_CLASSES, "unknown")]
+    entries = annotate(pair(), records)["annotations"][1:-1]
+    bare = {each["dycocl:modulation"] for each in entries if "signal:detail" not in each}
+    assert bare == {"noise", "carrier", "unknown"}
+
+
+def test_only_its_own_annotations_are_replaced(pair, record):
+    path = pair()
+    before = json.loads(path.read_text())
+    path.write_text(path.read_text(), "utf-16")  # as Notepad may save it
+    path.chmod(0o640)
+    data = path.with_suffix(".sigmf-data").stat()
+    annotate(path, [replace(record, sample_start=300_000), record])
+    after = annotate(path, [])
+    added = after["global"]["core:extensions"][1:]
+    before["global"]["core:extensions"] += added
+    assert after == before and [each["name"] for each in added] == ["dycocl", "signal"]
+    assert path.stat().st_mode & 0o777 == 0o640
+    assert path.with_suffix(".sigmf-data").stat().st_mtime_ns == data.st_mtime_ns
+
+
+def test_what_the_user_relabels_during_a_scan_is_kept(pair, record):
+    path = pair()
+    document = annotate(path, [record])
+    annotator = Annotator(path, open_capture(path))
+    document["annotations"][1]["core:label"] = "my door"
+    path.write_text(json.dumps(document))
+    annotator.save()
+    assert json.loads(path.read_bytes()) == document
+
+
+def test_boxes_follow_the_metadata_whatever_the_options_say(pair, record):
+    captures = [
+        {"core:sample_start": 1000, "core:frequency": 100e6},
+        {"core:sample_start": 201_000, "core:frequency": 200e6},
+    ]
+    records = [replace(record, sample_start=start) for start in (0, 200_000)]
+    document = annotate(pair(captures, offset=1000), records, sample_rate_hz=2e6, centre_hz=5e6)
+    assert [box(entry) for entry in document["annotations"][1:3]] == [
+        (1000, 100_000, 100.1125e6, 100.1375e6),
+        (201_000, 100_000, 200.1125e6, 200.1375e6),
+    ]
+    assert document["captures"] == captures and document["global"]["core:sample_rate"] == 1e6
+
+
+def test_edges_are_offsets_until_the_centre_is_known(pair, record):
+    path = pair(captures=[])
+    document = annotate(path, [record])
+    assert document["captures"] == [{"core:sample_start": 0}]
+    assert box(document["annotations"][1])[2:] == (225e3, 275e3)
+    document = annotate(path, [record], centre_hz=1e6)
+    assert document["captures"] == [{"core:sample_start": 0, "core:frequency": 1e6}]
+    assert box(document["annotations"][1])[2:] == (1225e3, 1275e3)
+
+
+def test_raw_files_of_one_stem_each_get_metadata_that_sigmf_reads(tmp_path, record):
+    stem = tmp_path / "gqrx_20240102_030405_100000000_1000000_fc"
+    for suffix, component in ((".cs8", "i1"), (".cs16", "<i2")):
+        np.arange(600_000).astype(component).tofile(f"{stem}{suffix}")
+        annotate(f"{stem}{suffix}", [replace(record, label=suffix)])
+    for suffix in (".cs8", ".cs16"):
+        raw, described = (open_capture(f"{stem}{suffix}{end}") for end in ("", ".sigmf-meta"))
+        assert next(described.pieces()).tuning == next(raw.pieces()).tuning
+        recording = sigmf.sigmffile.fromfile(f"{stem}{suffix}.sigmf-meta")
+        assert np.array_equal(recording.read_samples(0, 99), next(raw.pieces()).samples[:99])
+        assert [each["core:label"] for each in recording.get_annotations()] == [suffix]
+
+
+def test_a_corrected_option_corrects_a_raw_files_metadata(tmp_path, record):
+    (path := tmp_path / "dump.bin").write_bytes(bytes(range(200)) * 8000)
+    annotate(path, [record], sample_format="cu8", sample_rate_hz=2e6, centre_hz=1e6)
+    document = annotate(path, [record], sample_format="cs8", sample_rate_hz=1e6, centre_hz=2e6)
+    assert document["global"]["core:datatype"] == "ci8"
+    assert document["global"]["core:sample_rate"] == 1e6
+    assert box(document["annotations"][0])[2:] == (2225e3, 2275e3)
+
+
+def test_metadata_of_another_recording_is_left_alone(pair, tmp_path):
+    before = pair().read_bytes()
+    (path := tmp_path / "a").write_bytes(bytes(range(200)))
+    with pytest.raises(DycoclError, match="another recording"):
+        Annotator(path, open_capture(path, sample_format="cu8", sample_rate_hz=1e6))
+    assert (tmp_path / "a.sigmf-meta").read_bytes() == before
+
+
+@pytest.mark.parametrize("annotations", [{}, [3], [{"core:sample_start": "soon"}], [{}]])
+def test_damaged_annotations_are_refused_before_the_scan(pair, annotations):
+    path = pair()
+    path.write_text(json.dumps(json.loads(path.read_text()) | {"annotations": annotations}))
+    with pytest.raises(DycoclError, match="/annotations"):
+        Annotator(path, open_capture(path))
+
+
+def test_samples_inside_a_container_get_no_sidecar(tmp_path):
+    (path := tmp_path / "g001_868M_1000k.cu8").write_bytes(bytes(range(200)))
+    bare = open_capture(path)
+    wrapped = replace(bare, extents=(bare.extents[0]._replace(byte_start=44, sample_count=78),))
+    with pytest.raises(DycoclError, match="only SigMF pairs and raw files"):
+        Annotator(path, wrapped)
+
+
+def test_metadata_never_grows_past_what_can_be_read_back(pair, record, monkeypatch):
+    monkeypatch.setattr(annotator_module, "MAX_METADATA_BYTES", 5000)
+    path = pair()
+    before = path.read_bytes()
+    with pytest.raises(DycoclError, match="limit"):
+        annotate(path, [record] * 10)
+    assert path.read_bytes() == before
