@@ -1,12 +1,6 @@
-import bz2
 import csv
 import gzip
-import io
-import lzma
 import os
-import tarfile
-import wave
-import zipfile
 from datetime import datetime, timezone
 from pathlib import Path
 
@@ -116,60 +110,42 @@ def test_a_file_that_shrinks_is_an_error(tmp_path):
         list(capture.pieces())
 
 
-def containers():
-    wav, tar, archive = io.BytesIO(), io.BytesIO(), io.BytesIO()
-    with wave.open(wav, "wb") as writer:
-        writer.setparams((2, 2, 48000, 0, "NONE", ""))
-    with tarfile.open(fileobj=tar, mode="w") as writer:
-        writer.addfile(tarfile.TarInfo("x.sigmf-data"))
-    with zipfile.ZipFile(archive, "w") as writer:
-        writer.writestr("x.sigmf-data", "")
-    return {
-        "WAV": wav.getvalue(),
-        "tar": tar.getvalue(),
-        "zip": archive.getvalue(),
-        "gzip": gzip.compress(bytes(99)),
-        "bzip2": bz2.compress(bytes(99)),
-        "xz": lzma.compress(bytes(99)),
-        "web page": b"\n\n<!DOCTYPE html>\n<html>",
-        "Git LFS": b"version https://git-lfs.github.com/spec/v1\n",
-    }
-
-
-@pytest.mark.parametrize("kind", containers())
-def test_a_container_is_never_read_as_samples(tmp_path, kind):
+@pytest.mark.parametrize(
+    ("kind", "data"),
+    [
+        ("web page", b"\n\n<!DOCTYPE html>\n<html>"),
+        ("Git LFS", b"version https://git-lfs.github.com/spec/v1\n"),
+        ("text", b"404: Not Found"),
+        ("NumPy", b"\x93NUMPY\x01\x00"),
+        ("zstd", b"\x28\xb5\x2f\xfd\x00\x00"),
+    ],
+)
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+def test_other_things_are_never_read_as_samples(tmp_path, kind, data, pack):
     with pytest.raises(CaptureError, match=f"cu8: is .*{kind}"):
-        open_capture(written(tmp_path / "x_250k.cu8", containers()[kind]), sample_format="cu8")
+        open_capture(written(tmp_path / "x_250k.cu8", pack(data)), sample_format="cu8")
 
 
-def test_gnuradio_file_meta_is_never_read_as_samples(tmp_path):
-    gr = pytest.importorskip("gnuradio.gr")
-    from gnuradio import blocks
-
-    path = tmp_path / "x_250k.cfile"
-    sink = blocks.file_meta_sink(gr.sizeof_gr_complex, str(path))
-    flowgraph = gr.top_block()
-    flowgraph.connect(blocks.vector_source_c([1j] * 100), sink)
-    flowgraph.run()
-    sink.close()
-    with pytest.raises(CaptureError, match="file-meta"):
-        open_capture(path)
+def test_the_values_are_shown_with_their_origins(tmp_path):
+    capture = open_capture(written(tmp_path / "g001_433.92M_250k.cu8"), sample_rate_hz=1e6)
+    assert capture.describe() == "raw I/Q, cu8 (name), 1 MS/s (--rate), 433.92 MHz (name)"
 
 
 @pytest.mark.skipif(not FORMATS.is_dir(), reason="needs the recordings in ../shared")
-def test_real_files_read_as_their_authors_say_or_are_refused():
+def test_real_files_read_as_their_authors_say():
     for row in csv.DictReader((FORMATS / "formats.csv").read_text().splitlines()):
         path, needed = FORMATS / row["file"], row["options_needed"]
         rate_hz = float(row["sample_rate"] or 1e6)
-        if path.suffix in (".wav", ".gz", ".coco"):
-            with pytest.raises(CaptureError, match=r"WAV|compressed"):
-                open_capture(path, sample_rate_hz=rate_hz, sample_format="cu8")
-            continue
+        datatype = row["datatype"].removeprefix("wav ")
         capture = open_capture(
             path,
             sample_rate_hz=rate_hz if "--rate" in needed else None,
-            sample_format=row["datatype"] if "--format" in needed else None,
+            sample_format=datatype if "--format" in needed else None,
         )
-        assert capture.sample_format == SampleFormat.named(row["datatype"])
+        assert capture.sample_format == SampleFormat.named(datatype)
         assert (capture.sample_count, capture.sample_rate_hz) == (int(row["n_samples"]), rate_hz)
-        assert (next(capture.pieces()).tuning.centre_hz or 0) == float(row["centre_freq"] or 0)
+        pieces = list(capture.pieces())
+        assert sum(len(piece.samples) for piece in pieces) == capture.sample_count
+        # The CSV also has centres that only the file's author knew.
+        if "--format" not in needed:
+            assert (pieces[0].tuning.centre_hz or 0) == float(row["centre_freq"] or 0)

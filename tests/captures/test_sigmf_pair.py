@@ -126,7 +126,7 @@ def test_a_dataset_of_another_name_must_lie_in_the_folder(tmp_path):
         ({"sample_rate": float("nan")}, "positive --rate"),
         ({"sample_rate": "fast"}, "/global/core:sample_rate"),
         ({"datatype": "ri16_le"}, "real"),
-        ({"num_channels": 2}, "2 channels"),
+        ({"num_channels": 2000}, "2000 channels"),
         ({"dataset": "gone.bin"}, "'gone.bin' is missing"),
         ({"trailing_bytes": 80}, "no samples"),
         ({"data": b"<html>"}, "web page"),

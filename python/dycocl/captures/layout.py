@@ -1,26 +1,50 @@
 """What a container says about its samples, before options override it."""
 
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
+from enum import Enum
 from pathlib import Path
+from typing import NamedTuple
+
+from dycocl.captures.source import Reader, Source
 
 
-@dataclass(frozen=True)
-class Segment:
-    """An unbroken run of samples at one tuning. It lasts until the next one starts."""
+class Container(Enum):
+    RAW = "raw I/Q"
+    SIGMF = "SigMF"
+    WAV = "WAV"
+    FILE_META = "GNU Radio file-meta"
 
-    sample_start: int = 0
-    header_bytes: int = 0  # stored just before its first sample
+
+class Facts(NamedTuple):
+    """What a header, a name or the options say. None stands for whatever they do not."""
+
+    sample_format: str | None = None
+    sample_rate_hz: float | None = None
     centre_hz: float | None = None
     utc: datetime | None = None
 
 
+class Run(NamedTuple):
+    """Bytes that are all samples. The source may end before they do."""
+
+    start: int
+    size: int
+    facts: Facts | None = None  # None where they continue the run before
+
+
 @dataclass(frozen=True)
 class Layout:
-    """None stands for whatever the container does not say."""
+    container: Container
+    source: Source
+    # Finds the runs in order, given the bytes that one sample of every channel takes.
+    walk: Callable[[Reader, int], Iterator[Run]]
+    stated: Facts  # by the container, of its first sample
+    named: Facts  # by the file's name
+    channel_count: int = 1
+    metadata: Source | None = None  # where it is kept apart from the samples
 
-    data_path: Path
-    sample_format: str | None = None
-    sample_rate_hz: float | None = None
-    segments: tuple[Segment, ...] = (Segment(),)  # in order, from sample 0
-    trailing_bytes: int = 0
+    @property
+    def data_path(self) -> Path:
+        return self.source.path

@@ -1,12 +1,11 @@
 """Parts of a recording, as a user or an annotation marks them."""
 
 import math
-from pathlib import Path
 from typing import NamedTuple
 
 from dycocl.captures import sigmf_pair
-from dycocl.captures.capture import Capture
-from dycocl.errors import CaptureError
+from dycocl.captures.capture import Capture, faults_of
+from dycocl.captures.layout import Container
 
 Interval = tuple[float, float]
 EVERYTHING = (-math.inf, math.inf)
@@ -17,16 +16,16 @@ class Region(NamedTuple):
     band_hz: Interval = EVERYTHING  # absolute, or offsets from the centre
 
 
-def labelled_regions(path: Path, capture: Capture) -> list[tuple[str, Region]]:
-    """The labelled annotations of the recording at `path`; none unless it is SigMF."""
-    meta_path = sigmf_pair.find_metadata(path)
-    try:
-        annotations = sigmf_pair.read_labels(meta_path) if meta_path else []
-    except CaptureError as error:
-        raise CaptureError(f"{path}: {error}") from error
+def labelled_regions(capture: Capture) -> list[tuple[str, Region]]:
+    """The recording's labelled annotations; none unless it is SigMF."""
+    metadata = capture.layout.metadata
+    if capture.container is not Container.SIGMF or not metadata:
+        return []
+    with faults_of(capture.name):
+        annotations = sigmf_pair.read_labels(metadata)
     regions = []
     for each in annotations:
-        count = capture.sample_count if each.sample_count is None else each.sample_count
+        count = math.inf if each.sample_count is None else each.sample_count
         start_s = each.sample_start / capture.sample_rate_hz
         low, high = each.freq_lower_edge, each.freq_upper_edge
         band_hz = EVERYTHING if low is None or high is None else (low, high)

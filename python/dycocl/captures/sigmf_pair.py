@@ -6,9 +6,11 @@ file into memory and follows `core:dataset` out of the folder.
 """
 
 import json
+from collections.abc import Callable, Iterator
 from datetime import datetime, timezone
+from functools import partial
 from pathlib import Path
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from pydantic import (
     BaseModel,
@@ -16,16 +18,19 @@ from pydantic import (
     Field,
     FiniteFloat,
     NonNegativeInt,
+    PositiveInt,
     TypeAdapter,
     ValidationError,
 )
 
-from dycocl.captures.layout import Layout, Segment
-from dycocl.captures.signatures import HEAD_BYTES, read_head, require_bare_samples
+from dycocl.captures.layout import Container, Facts, Layout, Run
+from dycocl.captures.signatures import HEAD_BYTES, require_bare_samples, require_no_signature
+from dycocl.captures.source import ENDLESS, Reader, Source
 from dycocl.errors import CaptureError
 from dycocl.tuning import LATEST_UTC
 
 META, DATA = ".sigmf-meta", ".sigmf-data"
+_GZIP = ".gz"
 MAX_METADATA_BYTES = 64 << 20  # room for some 200,000 annotations
 _DATETIME = TypeAdapter(datetime)
 
@@ -37,10 +42,11 @@ class _Core(BaseModel):
 class _Global(_Core):
     datatype: str | None = None
     sample_rate: float | None = None
-    num_channels: NonNegativeInt = 1
+    num_channels: PositiveInt = 1
     offset: NonNegativeInt = 0
     dataset: str | None = None
     trailing_bytes: NonNegativeInt = 0
+    metadata_only: object = False
 
 
 class _Capture(_Core):
@@ -69,6 +75,14 @@ class _AnnotatedMetadata(_Metadata):
     annotations: list[Annotation] = []
 
 
+class _Segment(NamedTuple):
+    """Samples at one tuning, which last until the next segment starts."""
+
+    sample_start: int
+    header_bytes: int  # stored just before its first sample
+    facts: Facts
+
+
 _Schema = TypeVar("_Schema", bound=_Metadata)
 
 
@@ -76,28 +90,42 @@ def find_metadata(path: Path) -> Path | None:
     """The metadata file of the pair that `path` names, by either file or by their stem."""
     if path.suffix == META:
         return path
-    is_data = path.suffix == DATA
-    meta_path = path.with_suffix(META) if is_data else Path(f"{path}{META}")
+    data_path = path.with_suffix("") if path.suffix == _GZIP else path
+    is_data = data_path.suffix == DATA
+    meta_path = data_path.with_suffix(META) if is_data else Path(f"{path}{META}")
     return meta_path if (is_data or not path.is_file()) and meta_path.exists() else None
 
 
 def read_layout(meta_path: Path) -> Layout:
-    metadata = _read_metadata(meta_path, _Metadata)
+    return layout_of(Source.of_file(meta_path), partial(_file_beside, meta_path))
+
+
+def layout_of(meta: Source, find_beside: Callable[[str], Source | None]) -> Layout:
+    """`find_beside` gives the file of a name in the metadata's folder, on disk or in an archive."""
+    metadata = _read_metadata(meta, _Metadata)
     recording = metadata.recording
-    if recording.num_channels > 1:
-        raise CaptureError(f"has {recording.num_channels} channels, and only one is supported yet")
-    data_path = _find_data(meta_path, recording.dataset)
-    segments = _segments(metadata.captures, recording.offset)
+    name = recording.dataset or meta.name.removesuffix(META) + DATA
+    if Path(name).name != name or "\0" in name:
+        raise CaptureError(f"core:dataset must name a file in the same folder, not {name!r}")
+    if not (source := find_beside(name)):
+        if recording.metadata_only is True:
+            raise CaptureError("is metadata only, and comes without samples")
+        raise CaptureError(f"its data file {name!r} is missing")
+    if recording.trailing_bytes and source.size is None:
+        raise CaptureError("its data is compressed and has trailing bytes; unpack it first")
+    segments = _segments(metadata)
     if not segments[0].header_bytes:
-        require_bare_samples(read_head(data_path))
-    return Layout(
-        data_path, recording.datatype, recording.sample_rate, segments, recording.trailing_bytes
-    )
+        require_bare_samples(source.head())
+    # Of captures that start together, the last is the one that holds samples.
+    stated = [segment.facts for segment in segments if not segment.sample_start][-1]
+    walk = partial(_walk, segments, recording.trailing_bytes)
+    return Layout(Container.SIGMF, source, walk, stated, Facts(), recording.num_channels, meta)
 
 
-def read_labels(meta_path: Path) -> list[Annotation]:
+def read_labels(meta: Path | Source) -> list[Annotation]:
     """The annotations that have a label."""
-    metadata = _read_metadata(meta_path, _AnnotatedMetadata)
+    source = Source.of_file(meta) if isinstance(meta, Path) else meta
+    metadata = _read_metadata(source, _AnnotatedMetadata)
     origin = _origin(metadata.captures, metadata.recording.offset)
     return [
         each.model_copy(update={"sample_start": each.sample_start - origin})
@@ -106,10 +134,14 @@ def read_labels(meta_path: Path) -> list[Annotation]:
     ]
 
 
-def _read_metadata(meta_path: Path, schema: type[_Schema]) -> _Schema:
-    text = read_head(meta_path, MAX_METADATA_BYTES + 1)
-    if len(text) > MAX_METADATA_BYTES:
-        raise CaptureError(f"the metadata is over the limit of {MAX_METADATA_BYTES >> 20} MiB")
+def too_much_metadata() -> CaptureError:
+    return CaptureError(f"the metadata is over the limit of {MAX_METADATA_BYTES >> 20} MiB")
+
+
+def _read_metadata(meta: Source, schema: type[_Schema]) -> _Schema:
+    if (meta.size or 0) > MAX_METADATA_BYTES:
+        raise too_much_metadata()
+    text = meta.head(MAX_METADATA_BYTES)
     try:
         # Given bytes, json.loads also reads the byte-order marks and UTF-16 of Windows editors.
         return schema.model_validate(json.loads(text))
@@ -118,32 +150,57 @@ def _read_metadata(meta_path: Path, schema: type[_Schema]) -> _Schema:
         field = "/".join(map(str, fault["loc"]))
         problem = "must be a JSON object" if fault["type"] == "model_type" else fault["msg"]
         raise CaptureError(f"SigMF metadata at /{field}: {problem}") from error
+    except UnicodeDecodeError as error:
+        require_no_signature(text[:HEAD_BYTES])
+        raise CaptureError(
+            f"the metadata is not UTF-8 at byte {error.start}; save it so"
+        ) from error
     except (ValueError, RecursionError) as error:
-        require_bare_samples(text[:HEAD_BYTES])  # names a web page or a pointer as such
+        require_no_signature(text[:HEAD_BYTES])  # names a web page or a pointer as such
         raise CaptureError(f"the metadata is not JSON: {error}") from error
 
 
-def _find_data(meta_path: Path, dataset: str | None) -> Path:
-    if dataset and (Path(dataset).name != dataset or "\0" in dataset):
-        raise CaptureError(f"core:dataset must name a file in the same folder, not {dataset!r}")
-    data_path = meta_path.parent / dataset if dataset else meta_path.with_suffix(DATA)
-    if not data_path.is_file():
-        raise CaptureError(f"its data file {data_path.name!r} is missing")
-    if dataset and data_path.resolve().parent != meta_path.parent.resolve():
-        raise CaptureError(f"core:dataset {dataset!r} is a link that leaves the folder")
-    return data_path
+def _file_beside(meta_path: Path, name: str) -> Source | None:
+    for path in (meta_path.parent / name, meta_path.parent / f"{name}{_GZIP}"):
+        if path.is_file():
+            # The pair's own data file may be a link that its user made, as git-annex does.
+            is_own = name == meta_path.with_suffix(DATA).name
+            if not is_own and path.resolve().parent != meta_path.parent.resolve():
+                raise CaptureError(f"core:dataset {name!r} is a link that leaves the folder")
+            source = Source.of_file(path)
+            return source.unpacked() if path.suffix == _GZIP else source
+    return None
 
 
-def _segments(captures: list[_Capture], offset: int) -> tuple[Segment, ...]:
+def _segments(metadata: _Metadata) -> list[_Segment]:
+    recording, captures = metadata.recording, metadata.captures
     starts = [capture.sample_start for capture in captures]
     if starts != sorted(starts):
         raise CaptureError("the SigMF captures are not in order of core:sample_start")
-    origin = _origin(captures, offset)
-    segments = tuple(
-        Segment(each.sample_start - origin, each.header_bytes, each.frequency, _utc(each.datetime))
+    origin = _origin(captures, recording.offset)
+    stated = partial(Facts, recording.datatype, recording.sample_rate)
+    segments = [
+        _Segment(
+            each.sample_start - origin,
+            each.header_bytes,
+            stated(each.frequency, _utc(each.datetime)),
+        )
         for each in captures
-    )
-    return segments if starts[:1] == [origin] else (Segment(), *segments)
+    ]
+    return segments if starts[:1] == [origin] else [_Segment(0, 0, stated()), *segments]
+
+
+def _walk(
+    segments: list[_Segment], trailing_bytes: int, reader: Reader, frame_bytes: int
+) -> Iterator[Run]:
+    data_end = (reader.source.size or ENDLESS) - trailing_bytes
+    header_bytes = 0
+    for segment, following in zip(segments, (*segments[1:], None), strict=True):
+        header_bytes += segment.header_bytes
+        start = header_bytes + segment.sample_start * frame_bytes
+        end = header_bytes + following.sample_start * frame_bytes if following else data_end
+        if start < data_end:
+            yield Run(start, min(end, data_end) - start, segment.facts)
 
 
 def _origin(captures: list[_Capture], offset: int) -> int:

@@ -28,6 +28,10 @@ Format = Annotated[
     str | None,
     typer.Option("--format", metavar="TYPE", help="Sample format: cu8, cs8, cs16, cf32."),
 ]
+Channel = Annotated[
+    int | None,
+    typer.Option("--channel", metavar="N", min=0, help="Which of several channels; 0 by default."),
+]
 Model = Annotated[
     str,
     typer.Option("--model", metavar="FILE", help="A model file, instead of the shipped one."),

@@ -12,7 +12,7 @@ from dycocl.captures.region import EVERYTHING, Interval, Region, labelled_region
 from dycocl.captures.sigmf_pair import find_metadata
 from dycocl.classes import UNKNOWN
 from dycocl.cli.messages import complain
-from dycocl.cli.options import Device, Format, Freq, Model, Overwrite, Rate, check_output
+from dycocl.cli.options import Channel, Device, Format, Freq, Model, Overwrite, Rate, check_output
 from dycocl.errors import TeachingError
 from dycocl.files import user_path
 from dycocl.recognition.record import Record
@@ -56,6 +56,7 @@ def teach(
     rate: Rate = None,
     freq: Freq = None,
     sample_format: Format = None,
+    channel: Channel = None,
     device: Device = "auto",
     overwrite: Overwrite = False,
 ) -> None:
@@ -65,10 +66,16 @@ def teach(
     is_extended = bool(model) and user_path(model).resolve() == output.resolve()
     check_output(output, overwrite or is_extended)
     region = Region(_interval("--time", time, float), _interval("--band", band, _signed_hz))
-    read = partial(open_capture, sample_rate_hz=rate, centre_hz=freq, sample_format=sample_format)
+    read = partial(
+        open_capture,
+        sample_rate_hz=rate,
+        centre_hz=freq,
+        sample_format=sample_format,
+        channel=channel,
+    )
     readings = [_read_lesson(lesson, region, read) for lesson in lessons or ()]
     for reading in readings:
-        inputs = (reading.capture.data_path, find_metadata(reading.path) or reading.path)
+        inputs = (reading.capture.data_path, reading.capture.meta_path or reading.path)
         if output.resolve() in {path.resolve() for path in inputs}:
             raise TeachingError(f"{output} is one of the recordings; choose another --output")
 
@@ -91,12 +98,12 @@ def _read_lesson(lesson: str, region: Region, read: Callable[[Path], Capture]) -
     if "=" in lesson and not path.exists():
         name, _, rest = lesson.partition("=")
         return _Lesson(user_path(rest), False, read(user_path(rest)), [(name, region)])
-    if not (path.exists() or find_metadata(path)):
+    if not (path.exists() or find_metadata(path) or any(map(Path.is_file, path.parents))):
         raise TeachingError(f"{lesson!r} is neither NAME=CAPTURE nor a file")
     if region != Region():
         raise TeachingError(f"--time and --band go with NAME=CAPTURE, not with {lesson}")
     capture = read(path)
-    return _Lesson(path, True, capture, labelled_regions(path, capture))
+    return _Lesson(path, True, capture, labelled_regions(capture))
 
 
 def _learn(lesson: _Lesson, monitor: "BandMonitor") -> set[str]:
@@ -112,6 +119,7 @@ def _learn(lesson: _Lesson, monitor: "BandMonitor") -> set[str]:
         )
     names, regions = zip(*signals, strict=True)
     learnt = set()
+    print(printable(f"{lesson.path}: {lesson.capture.describe()}"))
     for name, choice in zip(names, find_examples(lesson.capture, regions, monitor), strict=True):
         if not choice.taken:
             continue

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from dycocl.captures import Capture
+from dycocl.errors import CaptureError
 from dycocl.recognition.band_monitor import BandMonitor
 from dycocl.recognition.record import Record
 
@@ -10,8 +11,12 @@ from dycocl.recognition.record import Record
 def scan_capture(capture: Capture, monitor: BandMonitor) -> Iterator[Record]:
     """Each emission as it ends, in bounded memory. The monitor is reset first."""
     monitor.reset()
-    for piece in capture.pieces():
-        if piece.tuning:
-            yield from monitor.retune(piece.tuning)
-        yield from monitor.process(piece.samples)
+    try:
+        for piece in capture.pieces():
+            if piece.tuning:
+                yield from monitor.retune(piece.tuning)
+            yield from monitor.process(piece.samples)
+    except CaptureError:  # what precedes the damage is still good
+        yield from monitor.flush()
+        raise
     yield from monitor.flush()

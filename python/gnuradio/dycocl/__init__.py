@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import Any
 
-__all__ = ["band_view", "classifier", "emission_sink", "monitor", "priors"]
+__all__ = ["band_view", "capture_source", "classifier", "emission_sink", "monitor", "priors"]
 
 
 def __getattr__(name: str) -> Any:
