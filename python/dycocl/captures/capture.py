@@ -110,14 +110,6 @@ class Capture:
         return self.known_sample_count or sum(len(piece.samples) for piece in self.pieces())
 
     @property
-    def extents(self) -> tuple["Capture"]:
-        """For `annotator.py` alone, until it reads `tuning` itself."""
-        is_pair = self.container is Container.SIGMF and self.meta_path
-        if not (is_pair or (self.container is Container.RAW and self.margins)):
-            raise CaptureError(f"{self.name}: only SigMF pairs and raw files can be annotated")
-        return (self,)
-
-    @property
     def margins(self) -> Margins | None:
         """None unless `data_path` holds the samples unpacked, in one row and at one tuning."""
         return self._survey.margins

@@ -59,10 +59,8 @@ class SampleFormat:
         return self._bits // 4
 
     @property
-    def component(self) -> np.dtype:
+    def _component(self) -> np.dtype:
         """Of I or Q as stored."""
-        if not self.is_in_sigmf:
-            raise CaptureError("SigMF cannot describe 24-bit samples")
         order = ">" if self.datatype.endswith("_be") else "<"
         return np.dtype(f"{order}{self.datatype[1]}{self._bits // 8}")
 
@@ -76,7 +74,7 @@ class SampleFormat:
         kind, is_big = self.datatype[1], self.datatype.endswith("_be")
         if not self.is_in_sigmf:
             return _decode_24_bits(data, is_big)[:count].view(np.complex64)
-        stored = np.frombuffer(data, self.component, count)
+        stored = np.frombuffer(data, self._component, count)
         with np.errstate(over="ignore", invalid="ignore"):  # beyond float32's range lies Inf
             values = stored.astype(np.float32)
         if kind != "f":

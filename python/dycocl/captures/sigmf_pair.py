@@ -122,10 +122,9 @@ def layout_of(meta: Source, find_beside: Callable[[str], Source | None]) -> Layo
     return Layout(Container.SIGMF, source, walk, stated, Facts(), recording.num_channels, meta)
 
 
-def read_labels(meta: Path | Source) -> list[Annotation]:
+def read_labels(meta: Source) -> list[Annotation]:
     """The annotations that have a label."""
-    source = Source.of_file(meta) if isinstance(meta, Path) else meta
-    metadata = _read_metadata(source, _AnnotatedMetadata)
+    metadata = _read_metadata(meta, _AnnotatedMetadata)
     origin = _origin(metadata.captures, metadata.recording.offset)
     return [
         each.model_copy(update={"sample_start": each.sample_start - origin})

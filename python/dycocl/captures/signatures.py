@@ -1,7 +1,6 @@
 """Tell by its first bytes what a file holds."""
 
 import re
-from pathlib import Path
 
 from dycocl.errors import CaptureError
 
@@ -46,13 +45,6 @@ def require_bare_samples(head: bytes) -> None:
     require_no_signature(head)
     if _TEXT.fullmatch(head):
         raise CaptureError(f"is text, not samples: it starts {head[:40].decode()!r}")
-
-
-def read_head(path: Path, size: int) -> bytes:
-    if not path.is_file():  # opening a named pipe could wait for ever
-        raise CaptureError("is a folder, pipe or device, not a file")
-    with path.open("rb") as file:
-        return file.read(size)
 
 
 def require_no_signature(head: bytes) -> None:

@@ -15,6 +15,7 @@ from dycocl.captures import Piece, open_capture
 from dycocl.captures.capture import LIVE_PIECE_S
 from dycocl.errors import CaptureError
 from dycocl.files import user_path
+from dycocl.report.terminal import printable
 from dycocl.tuning import Tuning
 
 SEGMENT = "capture_segment"  # the tag that marks a break, even where the tuning stays the same
@@ -85,7 +86,7 @@ class capture_source(KeptAlive, gr.sync_block):
             except StopIteration:
                 return WORK_DONE
             except Exception as error:  # Left alone, it would hang the flowgraph.
-                self._log.error(ascii(str(error)))
+                self._log.error(printable(str(error)))
                 return WORK_DONE
             if tuning:
                 self._tag(tuning)
