@@ -13,6 +13,7 @@ from dycocl.spectrum import Baseband, Emission
 
 # A cycle line in these is a pitch, a pilot or a packet rate.
 WITHOUT_SYMBOL_CLOCK = (NOISE, CARRIER, OFDM, "CSS", "FM", "AM", "SSB")
+LINEAR = ("BPSK", "QPSK", "8PSK", "16QAM", "64QAM")
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,8 @@ class Finding:
         for first in emission.stretches[:1]:
             samples = first.active_samples[:MOST_SAMPLES].copy()
             opening = replace(first, samples=samples, active=slice(None))
-        rate = None if modulation in WITHOUT_SYMBOL_CLOCK else emission.symbol_rate_hz
+        has_clock = modulation not in WITHOUT_SYMBOL_CLOCK
+        rate = emission.measure_symbol_rate(modulation in LINEAR) if has_clock else None
         return cls(modulation, confidence, chances, emission.bandwidth_hz, rate, embedding, opening)
 
     @cached_property

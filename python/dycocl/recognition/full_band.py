@@ -67,7 +67,6 @@ class FullBandProbe:
             bandwidth_hz=self._sample_rate_hz,
             power_dbfs=float(10 * np.log10(window.astype(np.complex128).var())),
             snr_db=None,
-            symbol_rate_hz=None,
             stretches=(Baseband(window.copy(), self._sample_rate_hz, start, slice(0, count)),),
             backdrop=True,
         )

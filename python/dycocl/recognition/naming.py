@@ -1,6 +1,7 @@
 """Naming a whole emission from its frames, and from what only a longer look can show."""
 
 from collections.abc import Sequence
+from itertools import accumulate, pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,9 +10,9 @@ from scipy.special import softmax
 from dycocl.classes import CARRIER, NOISE, OFDM, UNKNOWN
 from dycocl.recognition.cyclic_prefix import has_cyclic_prefix
 from dycocl.recognition.decision import Decider
-from dycocl.recognition.engine import Engine
+from dycocl.recognition.engine import Engine, Reading
 from dycocl.recognition.finding import Finding
-from dycocl.recognition.framing import cut_frames
+from dycocl.recognition.framing import Place, cut_frames, frame_places, frames_at
 from dycocl.recognition.sidebands import has_am_sidebands
 from dycocl.recognition.zoom import zoom_on_line
 from dycocl.spectrum import Emission
@@ -24,6 +25,11 @@ NOISE_FITS = 0.15
 FULL_PRESENCE = 0.25  # share of the frames
 STRAY_FRAME_SHARE = 0.01  # keeps one odd frame from ruling a class out
 MOST_INDEPENDENT_FRAMES = 2.0  # frames of one emission share their faults
+
+# A few frames are read first. The rest follow unless those leave no doubt.
+FIRST_FRAMES = 4
+SURE_CHANCE = 0.95
+NEVER_SURE = (NOISE, CARRIER, UNKNOWN)  # the first frames may have missed what there is to see
 
 # The least product of duration and width in which a class can show itself; less is a click or,
 # for a sweep, a drifting carrier.
@@ -52,23 +58,44 @@ class EmissionNamer:
         self._pauses = _pause_fits(self.classes)
 
     def __call__(self, emissions: Sequence[Emission]) -> list[Finding]:
-        """Name them all in one batch."""
-        if not emissions:
-            return []
-        length = self.frame_length
-        frames = [
-            cut_frames(() if each.backdrop else each.stretches, each.bandwidth_hz, length)
+        """Name them all, in at most two batches."""
+        places = [
+            frame_places(
+                () if each.backdrop else each.stretches, each.bandwidth_hz, self.frame_length
+            )
             for each in emissions
         ]
-        reading = self._engine.read(np.concatenate(frames))
-        cuts = np.cumsum([len(each) for each in frames])[:-1]
-        probabilities, embeddings = (np.split(part, cuts) for part in reading)
-        return [
-            Finding.of(emission, *self._name(emission, chances), embedding.sum(0))
-            for emission, chances, embedding in zip(
-                emissions, probabilities, embeddings, strict=True
-            )
+        firsts = [_spread_few(each) for each in places]
+        glances = self._read(emissions, firsts)
+        rests = [
+            [] if self._is_sure(glance) else [place for place in every if place not in first]
+            for glance, every, first in zip(glances, places, firsts, strict=True)
         ]
+        findings = []
+        for emission, *readings in zip(
+            emissions, glances, self._read(emissions, rests), strict=True
+        ):
+            probabilities, embeddings = map(np.concatenate, zip(*readings, strict=True))
+            findings.append(
+                Finding.of(emission, *self._name(emission, probabilities), embeddings.sum(0))
+            )
+        return findings
+
+    def _read(self, emissions: Sequence[Emission], places: list[list[Place]]) -> list[Reading]:
+        """The frames at each emission's places, in one batch."""
+        if not emissions:
+            return []
+        frames = [
+            frames_at(emission.stretches, each, self.frame_length)
+            for emission, each in zip(emissions, places, strict=True)
+        ]
+        probabilities, embeddings = self._engine.read(np.concatenate(frames))
+        cuts = pairwise(accumulate(map(len, frames), initial=0))
+        return [Reading(probabilities[low:high], embeddings[low:high]) for low, high in cuts]
+
+    def _is_sure(self, reading: Reading) -> bool:
+        chances = self._combine(reading.probabilities)
+        return chances.max() >= SURE_CHANCE and self.classes[chances.argmax()] not in NEVER_SURE
 
     def _name(
         self, emission: Emission, frame_probabilities: NDArray[np.float32]
@@ -134,6 +161,12 @@ class EmissionNamer:
         support = usable + presence * (usable @ self._pauses)
         evidence = np.log(support + STRAY_FRAME_SHARE).mean(0)
         return softmax(evidence * min(len(usable) ** 0.5, MOST_INDEPENDENT_FRAMES))
+
+
+def _spread_few(places: list[Place]) -> list[Place]:
+    """At least `FIRST_FRAMES` of them, if there are so many."""
+    step = max(len(places) // FIRST_FRAMES, 1)
+    return places[step // 2 :: step]
 
 
 def _pause_fits(classes: tuple[str, ...]) -> NDArray[np.float64]:

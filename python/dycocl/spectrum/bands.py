@@ -1,5 +1,6 @@
 """Intervals of frequency, and of anything else that is counted in steps."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -39,7 +40,7 @@ class Band(NamedTuple):
 
     @property
     def bins(self) -> slice:
-        return slice(int(self.low), int(np.ceil(self.high)))
+        return slice(int(self.low), math.ceil(self.high))
 
     def overlap(self, other: "Band") -> float:
         """Bins in common, or minus the gap between the two."""
@@ -64,11 +65,12 @@ def central_band(spectrum: NDArray[np.float64], outside: float, first_bin: int =
     The spectrum is nowhere negative, and not all zero.
     """
     below = spectrum.cumsum()
-    shares = (below[-1] * outside, below[-1] * (1 - outside))
+    total = below.item(-1)
+    shares = (total * outside, total * (1 - outside))
     low, high = below.searchsorted(shares).tolist()
     return Band(
-        first_bin + low + 1 - float((below[low] - shares[0]) / spectrum[low]),
-        first_bin + high + 1 - float((below[high] - shares[1]) / spectrum[high]),
+        first_bin + low + 1 - (below.item(low) - shares[0]) / spectrum.item(low),
+        first_bin + high + 1 - (below.item(high) - shares[1]) / spectrum.item(high),
     )
 
 
@@ -91,10 +93,12 @@ def occupied_band(spectrum: NDArray[np.float64], first_bin: int = 0) -> Band:
         low = max(int(body.low - reach), 0)
         high = int(body.high + reach) + 1
         rim = int(reach / 3)
-        beside = max(spectrum[max(low - rim, 0) : low].sum(), spectrum[high : high + rim].sum())
-        window = spectrum[low:high]
-        own = window * (window > _OVER_RIM * beside / rim)
-        band = central_band(own if own.any() else window, _OUTSIDE_SHARE, first_bin + low)
+        rims = spectrum[max(low - rim, 0) : low], spectrum[high : high + rim]
+        beside = max(sum(each.tolist()) for each in rims)
+        own = spectrum[low:high]
+        if beside and np.count_nonzero(is_own := own > _OVER_RIM * beside / rim):
+            own = own * is_own
+        band = central_band(own, _OUTSIDE_SHARE, first_bin + low)
         if band.width < _FILLED * (body.width + 2 * reach):
             break
         reach *= _GROWTH
@@ -107,9 +111,9 @@ def _sidebands(spectrum: NDArray[np.float64]) -> tuple[slice, float, float] | No
     count = min(peak + 1, len(spectrum) - peak)
     if count <= _LINE_BINS + 1:
         return None
-    carrier = spectrum[peak - 1 : peak + 2].sum()
-    flanks = spectrum[peak - _LINE_BINS] + spectrum[peak + _LINE_BINS]
-    if carrier < max(_SHARPNESS * flanks, spectrum.sum() / 3):
+    below, *middle, above = spectrum[peak - _LINE_BINS : peak + _LINE_BINS + 1].tolist()
+    carrier = sum(middle)
+    if carrier < _SHARPNESS * (below + above) or carrier < spectrum.sum() / 3:
         return None
     # Sidebands lie on both sides, and spurs on one. Thin, far-flung power is more likely splatter.
     both = np.minimum(spectrum[peak::-1][:count], spectrum[peak:][:count])

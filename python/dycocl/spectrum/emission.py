@@ -1,10 +1,13 @@
 """What the detector knows of one emission, before anything names it."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
+
+from dycocl.spectrum.symbol_rate import symbol_rate
 
 State = Literal["start", "update", "end"]
 
@@ -40,7 +43,6 @@ class Emission:
     bandwidth_hz: float
     power_dbfs: float  # 0 dBFS is a complex tone of magnitude 1
     snr_db: float | None  # signal power over the noise power within `bandwidth_hz`
-    symbol_rate_hz: float | None
     stretches: tuple[Baseband, ...]  # in time order; bounded however long the emission lasts
     # A steady, wide rise of the floor: a signal, or only the noise in the receiver's passband.
     plateau: bool = False
@@ -49,3 +51,18 @@ class Emission:
     backdrop: bool = False
     # Live only: ids that had a "start", proved to be parts of this emission, and get no "end".
     replaces: tuple[int, ...] = ()
+
+    @cached_property
+    def symbol_rate_hz(self) -> float | None:
+        """Measured when first asked for, since that takes longer than all the rest."""
+        return self.measure_symbol_rate()
+
+    def measure_symbol_rate(self, is_linear: bool = False) -> float | None:
+        """In Hz. It is several times quicker for a signal that is known to be PSK or QAM."""
+        if self.backdrop or not self.stretches:
+            return None
+        first = self.stretches[0]
+        rate = symbol_rate(
+            first.active_samples, self.bandwidth_hz / first.sample_rate_hz, is_linear
+        )
+        return rate and rate * first.sample_rate_hz

@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 from dycocl.spectrum.emission import Baseband, Emission, State
 from dycocl.spectrum.recording import Stretch
 from dycocl.spectrum.spectrogram import NOISE_BINS, Spectrogram
-from dycocl.spectrum.symbol_rate import symbol_rate
 from dycocl.spectrum.tracking import Track
 
 _BACKDROP_SHARE = 0.05  # of a plateau's energy, in the signals that stand on it
@@ -33,7 +32,6 @@ def measure(
     basebands = [_with_active(b, start, stop, spectrogram.sample_rate_hz) for b in basebands]
     basebands = [b for b in basebands if b.active.stop > b.active.start]
     width = max(max(track.band.width**2 - _WINDOW_BINS**2, 0) ** 0.5, NOISE_BINS)
-    bandwidth_hz = width * spectrogram.bin_hz
     backdrop = bool(track.hosted > _BACKDROP_SHARE * track.total)
     return Emission(
         id=track.id,
@@ -41,10 +39,9 @@ def measure(
         sample_start=start,
         sample_count=stop - start,
         offset_hz=(track.band.centre - spectrogram.dc) * spectrogram.bin_hz,
-        bandwidth_hz=bandwidth_hz,
+        bandwidth_hz=width * spectrogram.bin_hz,
         power_dbfs=float(10 * np.log10(power)),
         snr_db=None if backdrop else float(10 * np.log10(power / (track.noise * width))),
-        symbol_rate_hz=None if backdrop else _symbol_rate_hz(basebands, bandwidth_hz),
         stretches=tuple(basebands),
         plateau=track.plateau,
         backdrop=backdrop,
@@ -85,14 +82,8 @@ def _sharpen(
 
 
 def _with_active(baseband: Baseband, start: int, stop: int, input_rate_hz: float) -> Baseband:
-    edges_s = (np.array([start, stop]) - baseband.sample_start) / input_rate_hz
-    low, high = np.clip(np.rint(edges_s * baseband.sample_rate_hz), 0, len(baseband.samples))
-    return replace(baseband, active=slice(int(low), int(high)))
-
-
-def _symbol_rate_hz(basebands: list[Baseband], bandwidth_hz: float) -> float | None:
-    if not basebands:
-        return None
-    first = basebands[0]
-    rate = symbol_rate(first.active_samples, bandwidth_hz / first.sample_rate_hz)
-    return rate and rate * first.sample_rate_hz
+    ratio, count = baseband.sample_rate_hz / input_rate_hz, len(baseband.samples)
+    low, high = (
+        min(max(round((edge - baseband.sample_start) * ratio), 0), count) for edge in (start, stop)
+    )
+    return replace(baseband, active=slice(low, high))

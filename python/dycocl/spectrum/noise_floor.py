@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.ndimage import maximum_filter1d, minimum_filter1d
 
+from dycocl.spectrum.arrays import median, with_edges
 from dycocl.spectrum.spectrogram import CELL_ROWS, CORRELATED_BINS, Block, pool_bins, pool_cells
 
 # The floor is worked out on a coarse grid: bands of a few bins, and slices of a few cells.
@@ -106,7 +107,7 @@ class NoiseFloor:
         closed[is_gap] = spectrum[is_gap]
         # A window may hang over the band's edge, to follow a slope up to it.
         overhang = int(_OVERHANG * len(spectrum))
-        closed = np.pad(closed, overhang, mode="edge")
+        closed = with_edges(closed, overhang)
         step = max(round(_SHELF_STEP * len(spectrum)), 1)
         for index, share in enumerate(_SHELF_WIDTHS):
             width = int(share * len(spectrum)) | 1
@@ -117,7 +118,7 @@ class NoiseFloor:
         opened = maximum_filter1d(_erode(closed, width), width)[overhang:][: len(spectrum)]
         # An opening follows the dips of the noise. The bands that lie near it tell by how much.
         rise = spectrum / opened
-        return opened * np.median(rise[rise <= max(2, rise.min())])
+        return opened * np.float32(median(rise[rise <= max(2, rise.min())]))
 
     def _common_rise(self, ratio: NDArray[np.float32]) -> NDArray[np.float32]:
         """[times, bands] -> [times]: how far the whole passband has risen, or 1 if it has not."""

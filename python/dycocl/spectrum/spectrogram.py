@@ -124,7 +124,7 @@ def _cells(rows: NDArray[np.complex64]) -> NDArray[np.float32]:
 def pool_cells(grid: NDArray[np.float32], count: int) -> NDArray[np.float32]:
     """Means of `count` cells at a time. A shorter remainder is made up from the cells before."""
     whole = len(grid) // count * count
-    pooled = grid[:whole].reshape(-1, count, grid.shape[1]).mean(axis=1)
+    pooled = grid[:whole].reshape(-1, count, grid.shape[1]).sum(axis=1) * np.float32(1 / count)
     if whole == len(grid):
         return pooled
     return np.concatenate([pooled, grid[-count:].mean(axis=0, keepdims=True)])

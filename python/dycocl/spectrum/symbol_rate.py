@@ -12,6 +12,8 @@ from numpy.typing import NDArray
 from scipy import fft
 from scipy.ndimage import uniform_filter1d
 
+from dycocl.spectrum.arrays import power_of, with_edges
+
 _LEAST_SAMPLES = 64
 _MOST_SAMPLES = 2**14
 _MARGIN = 8.0  # noise passes for a line about once in e to this power
@@ -19,6 +21,7 @@ _LEAD = 2.0  # of the best line over the next
 _BACKGROUND_BINS = 129
 # Where a line is looked for, in units of the bandwidth.
 _LINEAR_RATES = (0.5, 1.15)
+_LINEAR_AND_LOWER_RATES = (0.1, _LINEAR_RATES[1])
 _FSK_RATES = (0.15, 1.4)
 _OQPSK_SPACINGS = (1.12, 1.9)
 _MSK_SPACINGS = (0.75, 1.12)
@@ -42,22 +45,29 @@ class _Line(NamedTuple):
 _NO_LINE = _Line(0, 0)
 
 
-def symbol_rate(samples: NDArray[np.complex64], bandwidth: float) -> float | None:
+def symbol_rate(
+    samples: NDArray[np.complex64], bandwidth: float, is_linear: bool = False
+) -> float | None:
     """The rate of a centred signal, [n]. For on-off keying, a symbol is the shortest pulse."""
     x = samples[:_MOST_SAMPLES]
-    if len(x) < _LEAST_SAMPLES or not x.any():
-        return None
     amplitude = np.abs(x)
-    scale = 1 / amplitude.max()
-    x, amplitude = x * scale, amplitude * scale
-    turn = x[1:] * x[:-1].conj()
+    if len(x) < _LEAST_SAMPLES or not (peak := amplitude.max()):
+        return None
+    x, amplitude = x * (1 / peak), amplitude * (1 / peak)
+    least = np.log(len(x)) + _MARGIN
 
+    if is_linear:
+        # With no line below it, this is no harmonic, and the other features need not be asked.
+        lone = _strongest_line(amplitude**2, _LINEAR_AND_LOWER_RATES, bandwidth)
+        if lone.score > least and _within(lone.rate / bandwidth, _LINEAR_RATES):
+            return lone.rate
+
+    turn = x[1:] * x[:-1].conj()
     # Sharp keying has strong harmonics in every spectrum, so its edges are asked first.
     grid = max(_keying_grid(amplitude, turn, round(s / bandwidth), bandwidth) for s in _SMOOTHING)
     if grid.score > _CLEAR_COHERENCE:
         return grid.rate
 
-    least = np.log(len(x)) + _MARGIN
     envelope = _strongest_line(amplitude**2, _LINEAR_RATES, bandwidth)
     pair = _line_pair(x * x)
     has_pair = pair.score > least - _MARGIN / 2  # each line bears half of the proof
@@ -90,7 +100,7 @@ def _padded(count: int) -> int:
 def _scores(power: NDArray[np.float32]) -> NDArray[np.float32]:
     """Each bin over the greater of the backgrounds on its two sides, so that a step is no line."""
     span = min(_BACKGROUND_BINS, len(power) // 8 | 1)
-    level = np.pad(uniform_filter1d(np.sqrt(power), span), span // 2, mode="edge")
+    level = with_edges(uniform_filter1d(np.sqrt(power), span), span // 2)
     background = np.maximum(level[: len(power)], level[-len(power) :]) ** 2 * (4 / np.pi)
     return power / (background + np.finfo(np.float32).tiny)
 
@@ -99,7 +109,7 @@ def _strongest_line(
     feature: NDArray[np.float32], rates: tuple[float, float], bandwidth: float
 ) -> _Line:
     size = _padded(len(feature))
-    scores = _scores(np.abs(fft.rfft(feature - feature.mean(), size)) ** 2)
+    scores = _scores(power_of(fft.rfft(feature - feature.mean(), size)))
     low, high = (int(rate * bandwidth * size) + 1 for rate in rates)
     if not len(scores[low:high]):
         return _NO_LINE
@@ -113,7 +123,7 @@ def _strongest_line(
 def _line_pair(squared: NDArray[np.complex64]) -> _Line:
     """The spacing of the two strongest lines, which OQPSK and MSK have on either side of 0."""
     size = _padded(len(squared))
-    scores = _scores(np.abs(fft.fftshift(fft.fft(squared, size))) ** 2)
+    scores = _scores(fft.fftshift(power_of(fft.fft(squared, size))))
     below = int(scores[: size // 2].argmax())
     above = size // 2 + int(scores[size // 2 :].argmax())
     if abs(above + below - size) > (above - below) / 4:
@@ -129,33 +139,36 @@ def _keying_grid(
         return _NO_LINE
     # Smoothed values change slowly, so a few of them in each span are enough.
     step = max(span // 3, 1)
-    level = _smooth(amplitude[1 : 1 + span * _MOST_SPANS], span)[::step]
+    level = _smooth(amplitude[1 : 1 + span * _MOST_SPANS], span)[::step].copy()
     swing = _smooth(turn.imag[: span * _MOST_SPANS], span)[::step]
-    on = level > _midpoint(level)
-    if level[~on].sum() / max((~on).sum(), 1) > _MOST_OFF_LEVEL * level[on].sum() / max(
-        on.sum(), 1
-    ):
-        on[:] = True
     frequency = swing / (level * level + np.finfo(np.float32).tiny)
-    lines = (
-        [_edge_grid(frequency - _midpoint(frequency[on]), on, bandwidth * step)] if on.any() else []
-    )
-    if not on.all():
-        lines.append(_edge_grid(level - _midpoint(level), np.ones_like(on), bandwidth * step))
-    best = max(lines, default=_NO_LINE)
+    middle, always = _midpoint(level), np.ones(len(level), np.bool_)
+    on = level > middle
+    levels = _means(level, on)
+    if levels and levels[0] <= _MOST_OFF_LEVEL * levels[1]:
+        waves = [(frequency - _midpoint(frequency[on]), on), (level - middle, always)]
+    else:
+        waves = [(frequency - _midpoint(frequency), always)]
+    best = max(_edge_grid(wave, valid, bandwidth * step) for wave, valid in waves)
     return _Line(best.score, best.rate / step)
 
 
 def _midpoint(values: NDArray[np.float32]) -> np.float32:
     """Halfway between the two levels that the values gather at."""
-    middle = values.mean()
+    middle = values.sum() / np.float32(len(values))
     for _ in range(2):
-        high = values > middle
-        count = int(np.count_nonzero(high))
-        if 0 < count < len(values):
-            upper = (values * high).sum()
-            middle = (upper / count + (values.sum() - upper) / (len(values) - count)) / 2
-    return np.float32(middle)
+        if levels := _means(values, values > middle):
+            middle = np.float32(sum(levels) / 2)
+    return middle
+
+
+def _means(values: NDArray[np.float32], is_high: NDArray[np.bool_]) -> tuple[float, float] | None:
+    """Of the low values and of the high ones, if there are both."""
+    count = np.count_nonzero(is_high)
+    if not 0 < count < len(values):
+        return None
+    upper = float(values @ is_high)
+    return (float(values.sum()) - upper) / (len(values) - count), upper / count
 
 
 def _edge_grid(wave: NDArray[np.float32], valid: NDArray[np.bool_], bandwidth: float) -> _Line:
@@ -164,7 +177,7 @@ def _edge_grid(wave: NDArray[np.float32], valid: NDArray[np.bool_], bandwidth: f
     if len(index) < _LEAST_EDGES:
         return _NO_LINE
     times = index + wave[index] / (wave[index] - wave[index + 1]).astype(np.float64)
-    gaps = np.sort(np.diff(times))
+    gaps = np.sort(times[1:] - times[:-1])
     shortest = gaps[len(gaps) // 6]
     # A tone has edges too, but they are neither sharp nor ever several symbols apart.
     tone = gaps[-len(gaps) // 20] < 1.5 * shortest and shortest * bandwidth < 2
@@ -172,7 +185,7 @@ def _edge_grid(wave: NDArray[np.float32], valid: NDArray[np.bool_], bandwidth: f
         return _NO_LINE
     ticks = np.rint((times - times[0]) * (_TICKS / shortest)).astype(np.intp)
     size = fft.next_fast_len(int(ticks[-1]) + 1, real=True)
-    power = np.abs(fft.rfft(np.bincount(ticks).astype(np.float32), size)) ** 2
+    power = power_of(fft.rfft(np.bincount(ticks).astype(np.float32), size))
     low, high = (int(rate * size / _TICKS) + 1 for rate in _GRID_RATES)
     best = low + int(power[low:high].argmax())
     if power[best] < (np.log(high - low) + _MARGIN / 2) * len(times):
