@@ -8,7 +8,8 @@ from typer.testing import CliRunner
 
 from dycocl.cli import app
 from dycocl.errors import DycoclError
-from dycocl.model.file import load_model, shipped_model
+from dycocl.model.file import load_model
+from dycocl.model.shipped import shipped_model
 
 
 def run(*arguments):

@@ -7,6 +7,7 @@ from typing import Any
 
 import pmt
 from gnuradio import gr
+from gnuradio.dycocl._capture_source import SEGMENT
 from gnuradio.dycocl._lookahead import Samples
 
 from dycocl.spectrum.detector import GREATEST_HZ, LEAST_RATE_HZ
@@ -56,10 +57,12 @@ class TuningTags:
             by_offset.setdefault(tag.offset, []).append(tag)
         done = 0
         for offset, together in by_offset.items():
+            if is_break := any(pmt.eq(tag.key, pmt.intern(SEGMENT)) for tag in together):
+                self._tagged.clear()  # nothing carries over from a recording's last segment
             for tag in together:
                 self._read(tag)
             index = offset - start
-            if tuning := self._retuned(self._count + index):
+            if tuning := self._retuned(self._count + index, is_break):
                 if index:
                     yield samples[done:index]
                 self.tuning, self._tuned_at, done = tuning, self._count + index, index
@@ -75,13 +78,13 @@ class TuningTags:
             except (TypeError, ValueError, OverflowError, OSError):
                 self._complain(f"ignored a malformed {key} tag at sample {tag.offset}")
 
-    def _retuned(self, count: int) -> Tuning | None:
+    def _retuned(self, count: int, is_break: bool) -> Tuning | None:
         rate = self._rate or self._tagged.get("rx_rate")
         if not rate:
             return None
         centre = self._tagged.get("rx_freq") if self._centre is None else self._centre
         old, utc = self.tuning, self._tagged.pop("rx_time", None)
-        if old is None:
+        if old is None or is_break:
             return Tuning(rate, centre, utc)
         elapsed = timedelta(seconds=(count - self._tuned_at) / old.sample_rate_hz)
         counted = old.utc and old.utc + elapsed

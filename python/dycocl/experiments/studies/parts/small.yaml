@@ -1,4 +1,4 @@
-# For two cores: DyCo-CL's design with a fortieth of its parameters, and narrower baselines.
+# For two cores: DyCo-CL's design with 3% of its parameters, and narrower baselines.
 settings:
   quick:
     width: 0.125
