@@ -1,14 +1,19 @@
+import gzip
 import json
+import os
+import tarfile
 from dataclasses import replace
 
 import numpy as np
 import pytest
 import sigmf
+import soundfile
 from sigmf.validate import validate
 
 from dycocl.captures import annotator as annotator_module
 from dycocl.captures import open_capture
 from dycocl.captures.annotator import Annotator
+from dycocl.captures.sidecar import best_description
 from dycocl.classes import SHIPPED_CLASSES
 from dycocl.errors import DycoclError
 
@@ -39,7 +44,7 @@ def pair(tmp_path):
 
 
 def annotate(path, records, **options):
-    annotator = Annotator(path, open_capture(path, **options))
+    annotator = Annotator(open_capture(path, **options))
     for record in records:
         annotator.add(record.as_dict())
     annotator.save()
@@ -87,7 +92,7 @@ def test_only_its_own_annotations_are_replaced(pair, record):
 def test_what_the_user_relabels_during_a_scan_is_kept(pair, record):
     path = pair()
     document = annotate(path, [record])
-    annotator = Annotator(path, open_capture(path))
+    annotator = Annotator(open_capture(path))
     document["annotations"][1]["core:label"] = "my door"
     path.write_text(json.dumps(document))
     annotator.save()
@@ -144,7 +149,7 @@ def test_metadata_of_another_recording_is_left_alone(pair, tmp_path):
     before = pair().read_bytes()
     (path := tmp_path / "a").write_bytes(bytes(range(200)))
     with pytest.raises(DycoclError, match="another recording"):
-        Annotator(path, open_capture(path, sample_format="cu8", sample_rate_hz=1e6))
+        Annotator(open_capture(path, sample_format="cu8", sample_rate_hz=1e6))
     assert (tmp_path / "a.sigmf-meta").read_bytes() == before
 
 
@@ -153,15 +158,42 @@ def test_damaged_annotations_are_refused_before_the_scan(pair, annotations):
     path = pair()
     path.write_text(json.dumps(json.loads(path.read_text()) | {"annotations": annotations}))
     with pytest.raises(DycoclError, match="/annotations"):
-        Annotator(path, open_capture(path))
+        Annotator(open_capture(path))
 
 
-def test_samples_inside_a_container_get_no_sidecar(tmp_path):
+def test_each_channel_keeps_its_own_annotations(pair, record):
+    path = pair(num_channels=2)
+    for channel in (0, 1, 1):
+        entries = annotate(path, [record], channel=channel)["annotations"]
+    assert [each["dycocl:channel"] for each in entries[1:-1]] == [0, 1]
+
+
+def test_a_wav_files_metadata_steps_over_its_header(signals, tmp_path, record):
+    samples = signals.noise(1000, 0.01)
+    soundfile.write(path := tmp_path / "a.wav", samples.view("f4").reshape(-1, 2), 48_000, "FLOAT")
+    annotate(path, [replace(record, sample_start=0)])
+    recording = sigmf.sigmffile.fromfile(f"{path}.sigmf-meta")
+    assert np.array_equal(recording.read_samples(0, 1000), samples)
+    assert recording.get_annotations()[0]["core:sample_count"] == 1000
+
+
+def test_a_new_recording_under_an_old_name_is_not_read_by_the_old_metadata(tmp_path, record):
     (path := tmp_path / "g001_868M_1000k.cu8").write_bytes(bytes(range(200)))
-    bare = open_capture(path)
-    wrapped = replace(bare, extents=(bare.extents[0]._replace(byte_start=44, sample_count=78),))
-    with pytest.raises(DycoclError, match="only SigMF pairs and raw files"):
-        Annotator(path, wrapped)
+    annotate(path, [record])
+    assert best_description(path) != path
+    os.utime(best_description(path), (0, 0))
+    assert best_description(path) == path
+
+
+def test_what_sigmf_cannot_describe_is_refused_before_the_scan(pair, tmp_path):
+    (tmp_path / "g001_868M_1000k.cu8.gz").write_bytes(gzip.compress(bytes(range(200))))
+    soundfile.write(tmp_path / "deep.wav", np.zeros((99, 2)), 48_000, "PCM_24")
+    with tarfile.open(tmp_path / "a.sigmf", "w") as archive:
+        for path in (pair(), tmp_path / "a.sigmf-data"):
+            archive.add(path, path.name)
+    for name in ("g001_868M_1000k.cu8.gz", "deep.wav", "a.sigmf"):
+        with pytest.raises(DycoclError, match="cannot be annotated"):
+            Annotator(open_capture(tmp_path / name))
 
 
 def test_metadata_never_grows_past_what_can_be_read_back(pair, record, monkeypatch):

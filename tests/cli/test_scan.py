@@ -40,7 +40,7 @@ def test_options_override_the_name(capture):
 
 def test_the_table_names_the_file_as_it_is(capture):
     output = scan(capture).stdout
-    assert "[red]g001_868M_1000k.cf32: 1 MS/s, 2 emissions" in output
+    assert "[red]g001_868M_1000k.cf32: 2 emissions" in output and "1 MS/s (name)" in output
     assert output.index("QPSK") < output.index("BPSK")
 
 
@@ -97,7 +97,8 @@ def test_standard_input_gives_the_files_records(capture):
     command = [sys.executable, "-c", "from dycocl.cli import main; main()", "scan", "-", *options]
     piped = subprocess.run(command, input=capture.read_bytes(), capture_output=True)
     assert piped.stdout.decode() == expected
-    assert "cannot be annotated" in scan("-", "--annotate", *options).stderr
+    refused = subprocess.run([*command, "--annotate"], input=bytes(800), capture_output=True)
+    assert refused.returncode == 1 and b"cannot be annotated" in refused.stderr
 
 
 def test_a_failed_scan_keeps_the_earlier_report(tmp_path):
@@ -120,4 +121,4 @@ def test_a_long_listing_is_printed_as_it_goes(record, capsys):
         listing.add(replace(record, label="[red]" + "long name " * 4))
     assert capsys.readouterr().out.count("434.17 MHz  50 kHz  [red]long") == TABLE_ROWS
     listing.end()
-    assert "band: 1 MS/s, emissions 1,001 to 1,002" in capsys.readouterr().out
+    assert "band: emissions 1,001 to 1,002" in capsys.readouterr().out

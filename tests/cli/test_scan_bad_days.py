@@ -94,7 +94,9 @@ def test_sigterm_prints_what_was_found_on_standard_input(folder, signals):
     process = start("-", "--format=cf32", "--rate=1M", "--report=r.html", stdin=subprocess.PIPE)
     process.stdin.write(signals.band(2_000_000).tobytes())  # returns once nearly all is read
     process.terminate()
-    process.wait(120)
+    with suppress(BrokenPipeError):  # the writer goes on, as a radio would
+        for _ in range(1000):
+            os.write(process.stdin.fileno(), bytes(1 << 16))
     status, output, complaints = finish(process)
     assert (status, complaints) == (130, ["gr-dycocl: interrupted"])
     assert "QPSK" in output and contents(folder) == before

@@ -5,7 +5,6 @@ sigmf-python's writer is not used because it rewrites some fields, and not atomi
 """
 
 import json
-import os
 from bisect import bisect_right
 from collections.abc import Mapping
 from operator import itemgetter
@@ -14,16 +13,17 @@ from typing import Any
 
 from pydantic import BaseModel, Field, FiniteFloat, ValidationError
 
-from dycocl.captures import sigmf_pair
 from dycocl.captures.annotation import EXTENSIONS, Json, annotation, is_own
 from dycocl.captures.capture import Capture
+from dycocl.captures.layout import Container
 from dycocl.captures.sidecar import sidecar_path
 from dycocl.captures.sigmf_pair import MAX_METADATA_BYTES
-from dycocl.captures.signatures import read_head
+from dycocl.captures.source import Source
 from dycocl.errors import CaptureError
 from dycocl.files import check_writable, write_atomically, writing
 
 SIGMF_VERSION = "1.2.0"
+CHANNEL = "dycocl:channel"
 
 
 class _Entry(BaseModel):
@@ -52,12 +52,13 @@ class _Document(BaseModel):
 class Annotator:
     """Collects a recording's records, then writes them in place of its own earlier ones.
 
-    `capture` was opened from `path`. Raises DycoclError at once if it cannot be annotated.
+    Making one raises DycoclError if the recording cannot be annotated.
     """
 
-    def __init__(self, path: str | os.PathLike[str], capture: Capture) -> None:
+    def __init__(self, capture: Capture) -> None:
         self._capture = capture
-        self.path = _metadata_path(capture, Path(path))
+        self.path = _metadata_path(capture)
+        self._channel = capture.channel if capture.channel_count > 1 else None
         with writing(self.path):
             check_writable(self.path)
         document = self._users_document()
@@ -81,6 +82,8 @@ class Annotator:
             for side in (-0.5, 0.5)
         )
         entry = annotation(record, start, min(record["sample_count"], room), (low_hz, high_hz))
+        if self._channel is not None:  # SigMF's annotations have no channel of their own
+            entry[CHANNEL] = self._channel
         self._lines.append((start, _encoded(entry)))
         self._size += len(self._lines[-1][1])
 
@@ -111,8 +114,11 @@ class Annotator:
             document = _read(self.path)
         if is_raw and document["global"].get("core:dataset") != dataset:
             raise CaptureError(f"{self.path}: describes another recording than {dataset}")
-        entries = document.get("annotations", ())
-        document["annotations"] = [entry for entry in entries if not is_own(entry)]
+        document["annotations"] = [
+            entry
+            for entry in document.get("annotations", ())
+            if not (is_own(entry) and entry.get(CHANNEL) == self._channel)
+        ]
         # Until the user has drawn on it, a raw file's metadata follows the latest options.
         self._describe(document, may_correct=is_raw and not document["annotations"])
         return document
@@ -125,15 +131,19 @@ class Annotator:
                 if value is not None and (may_correct or section.get(name) is None):
                     section[name] = value
 
-        recording, tuning = document["global"], self._capture.extents[0].tuning
+        recording, tuning = document["global"], self._capture.tuning
         recording.setdefault("core:version", SIGMF_VERSION)
-        datatype = _datatype(self._capture)
+        datatype = self._capture.sample_format.datatype
         complete(recording, {"core:datatype": datatype, "core:sample_rate": tuning.sample_rate_hz})
         extensions = recording.setdefault("core:extensions", [])
         declared = {each["name"] for each in extensions}
         extensions += [each for each in EXTENSIONS if each["name"] not in declared]
 
         document["captures"] = document.get("captures") or [{"core:sample_start": 0}]
+        if self._capture.container is not Container.SIGMF and (margins := self._capture.margins):
+            complete(document["captures"][0], {"core:header_bytes": margins.header_bytes or None})
+            complete(recording, {"core:trailing_bytes": margins.trailing_bytes or None})
+            complete(recording, {"core:num_channels": self._capture.channel_count})
         # A new centre would move the boxes that the user has drawn without one.
         has_boxes = any("core:freq_lower_edge" in entry for entry in document["annotations"])
         if len(document["captures"]) == 1 and not has_boxes:
@@ -143,25 +153,21 @@ class Annotator:
                 capture.setdefault("core:datetime", tuning.utc.strftime("%Y-%m-%dT%H:%M:%S.%fZ"))
 
 
-def _metadata_path(capture: Capture, path: Path) -> Path:
-    if meta_path := sigmf_pair.find_metadata(path):
-        return meta_path
-    # Anything that wraps or packs its samples would make a sidecar describe the wrong bytes.
-    stored_count = path.stat().st_size // capture.sample_format.bytes_per_sample
-    if capture.data_path != path or stored_count != capture.sample_count:
-        raise CaptureError(f"{path}: cannot be annotated; only SigMF pairs and raw files can")
-    return sidecar_path(path)
-
-
-def _datatype(capture: Capture) -> str:
-    component = capture.sample_format.component
-    order = {"|": "", "<": "_le", ">": "_be"}[component.str[0]]
-    return f"c{component.kind}{8 * component.itemsize}{order}"
+def _metadata_path(capture: Capture) -> Path:
+    if capture.container is Container.SIGMF:
+        if capture.meta_path:
+            return capture.meta_path
+    elif capture.margins and capture.sample_format.is_in_sigmf:
+        return sidecar_path(capture.data_path)
+    raise CaptureError(
+        f"{capture.name}: cannot be annotated; that takes a SigMF pair, or an unpacked file whose"
+        " samples lie in one row, in a format that SigMF has"
+    )
 
 
 def _read(path: Path) -> Json:
     try:
-        document = json.loads(read_head(path, MAX_METADATA_BYTES))
+        document = json.loads(Source.of_file(path).head(MAX_METADATA_BYTES))
         _Document.model_validate(document, strict=True)
     except ValidationError as error:
         fault = error.errors()[0]

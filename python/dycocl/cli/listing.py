@@ -53,9 +53,10 @@ class Listing:
     def _print_table(self, which: str) -> None:
         records, self._waiting = self._waiting, []
         self._printed += len(records)
-        heading = Text.assemble((printable(self._path), "bold"), f": {self._description}, {which}")
+        heading = Text.assemble((printable(self._path), "bold"), f": {which}")
         with self._console.capture() as rendered:
             self._console.print(heading, soft_wrap=True)
+            self._console.print(Text(self._description, "dim"), soft_wrap=True)
             if records:
                 self._console.print(emission_table(records))
         self._write(rendered.get())

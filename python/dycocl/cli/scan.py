@@ -1,8 +1,8 @@
 """`gr-dycocl scan`: list the emissions in recordings."""
 
-import os
 from collections.abc import Iterable
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -10,9 +10,9 @@ import typer
 
 from dycocl.cli.listing import Listing
 from dycocl.cli.messages import complain
-from dycocl.cli.options import Device, Format, Freq, Json, Model, Overwrite, Rate
+from dycocl.cli.options import Channel, Device, Format, Freq, Json, Model, Overwrite, Rate
 from dycocl.cli.parallel import results_in_order
-from dycocl.cli.scanner import STANDARD_INPUT, Began, Ended, Event, Failed, Scanner, Warned
+from dycocl.cli.scanner import Began, Ended, Event, Failed, Scanner, Warned, is_folder
 from dycocl.cli.stopping import interrupt_on_signal
 from dycocl.recognition.record import Record
 from dycocl.report.progress import scan_progress
@@ -35,9 +35,11 @@ Jobs = Annotated[int, typer.Option("--jobs", metavar="N", min=1, help="Files to 
 
 def scan(
     captures: Captures,
+    *,
     rate: Rate = None,
     freq: Freq = None,
     sample_format: Format = None,
+    channel: Channel = None,
     as_json: Json = False,
     annotate: Annotate = False,
     report: Report = None,
@@ -48,13 +50,20 @@ def scan(
 ) -> None:
     """List the emissions in recordings. Options override what a file says."""
     interrupt_on_signal()
+    from dycocl.captures import open_capture
     from dycocl.report.html import HtmlReport
 
     page = HtmlReport(report, overwrite) if report else None
     paths = [path for argument in captures for path in _expand(argument)]
-    chapter_count = len(paths) if page else 0
-    scanner = Scanner(rate, freq, sample_format, model, device, annotate, chapter_count)
-    jobs = 1 if STANDARD_INPUT in paths else jobs  # only this process has it
+    read = partial(
+        open_capture,
+        sample_rate_hz=rate,
+        centre_hz=freq,
+        sample_format=sample_format,
+        channel=channel,
+    )
+    scanner = Scanner(read, model, device, annotate, chapter_count=len(paths) if page else 0)
+    jobs = 1 if "-" in paths else jobs  # only this process has standard input
     listing = Listing(as_json, has_other_work=annotate or page is not None)
     with (
         scan_progress(len(paths)) as advance,
@@ -68,16 +77,12 @@ def scan(
 
 
 def _expand(argument: str) -> list[str]:
-    """A folder's recordings. One that has none stays as it is, and gets its line in its turn."""
-    from dycocl.captures import list_captures
-    from dycocl.captures.sidecar import best_description
-    from dycocl.report.html import SUFFIXES
+    """The recordings of a folder or an archive of several. Anything else stays as it was given."""
+    from dycocl.captures import list_captures, list_recordings
 
-    if argument == STANDARD_INPUT or not os.path.isdir(argument):  # noqa: PTH112 - "" is no folder
-        return [argument]
-    found = [path for path in list_captures(Path(argument)) if path.suffix.lower() not in SUFFIXES]
-    sidecars = {described for path in found if (described := best_description(path)) != path}
-    return [str(path) for path in found if path not in sidecars] or [argument]
+    path = Path(argument)
+    found = list_captures(path) if is_folder(argument) else list_recordings(path)
+    return [argument] if found in ([], [path]) else [*map(str, found)]
 
 
 def _present(events: Iterable[Event], listing: Listing, page: "HtmlReport | None") -> bool:

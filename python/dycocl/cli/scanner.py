@@ -2,8 +2,7 @@
 
 import math
 import os
-import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from types import SimpleNamespace
@@ -12,20 +11,15 @@ from typing import TYPE_CHECKING, Any, NamedTuple, cast
 from dycocl.cli.parallel import Advance
 from dycocl.errors import CaptureError, DycoclError, ModelError
 from dycocl.recognition.record import Record
-from dycocl.units import format_hz
 
 if TYPE_CHECKING:
     from dycocl.captures import Capture, Piece
-    from dycocl.captures.annotator import Annotator
-    from dycocl.captures.pipe import Pipe
     from dycocl.recognition.band_monitor import BandMonitor
-
-STANDARD_INPUT = "-"
 
 
 class Began(NamedTuple):
     path: str
-    description: str
+    description: str  # the values used, and where they came from
 
 
 class Ended(NamedTuple):
@@ -44,13 +38,16 @@ class Failed(NamedTuple):
 Event = Began | Record | Ended | Warned | Failed
 
 
+def is_folder(argument: str) -> bool:
+    """pathlib would take "" for the current folder, and raise for a name that is too long."""
+    return argument != "-" and os.path.isdir(argument)  # noqa: PTH112
+
+
 @dataclass
 class Scanner:
     """Turns a path into events. Only a fault that every file would meet is raised."""
 
-    sample_rate_hz: float | None
-    centre_hz: float | None
-    sample_format: str | None
+    read: Callable[..., "Capture"]
     model: str
     device: str
     annotate: bool
@@ -80,35 +77,19 @@ class Scanner:
             warn=self._warnings.append,
         )
 
-    def _open(self, path: str) -> tuple["Capture | _StandardInput", "Annotator | None"]:
-        from dycocl.captures import open_capture
+    def _scan(self, path: str, advance: Advance) -> Iterator[Event]:
         from dycocl.captures.annotator import Annotator
-        from dycocl.captures.pipe import Pipe
         from dycocl.captures.sidecar import best_description
 
-        if path == STANDARD_INPUT:
-            if self.annotate:
-                raise CaptureError("standard input cannot be annotated; save it to a file first")
-            pipe = Pipe(sys.stdin.buffer, self.sample_format, self.sample_rate_hz, self.centre_hz)
-            return _StandardInput(pipe, pipe.tuning.sample_rate_hz), None
-        if os.path.isdir(path):  # noqa: PTH112 - pathlib's raises for a name that is too long
+        if is_folder(path):
             raise CaptureError(f"{path}: holds no recordings")
-        described = best_description(path)
-        capture = open_capture(
-            described,
-            sample_rate_hz=self.sample_rate_hz,
-            centre_hz=self.centre_hz,
-            sample_format=self.sample_format,
-        )
-        return capture, Annotator(described, capture) if self.annotate else None
-
-    def _scan(self, path: str, advance: Advance) -> Iterator[Event]:
-        capture, annotator = self._open(path)
+        capture = self.read(best_description(path))
+        annotator = Annotator(capture) if self.annotate else None
 
         from dycocl.recognition.scanning import scan_capture
         from dycocl.report.chapter import Chapter
 
-        monitor, chapter, sample_count = self._monitor, None, capture.sample_count
+        monitor, chapter = self._monitor, None
         if self.chapter_count:
             chapter = Chapter(monitor.recogniser.name.frame_length, self.chapter_count)
 
@@ -118,11 +99,11 @@ class Scanner:
                 yield piece
                 if chapter:
                     chapter.feed(piece)
-                share = len(piece.samples) / sample_count
+                share = len(piece.samples) / (capture.known_sample_count or math.inf)
                 self._share_done += share
                 advance(share)
 
-        began = Began(path, format_hz(capture.sample_rate_hz).replace("Hz", "S/s"))
+        began = Began(path, capture.describe())
         yield began
         self._warnings.clear()
         observed = cast("Capture", SimpleNamespace(pieces=observed_pieces))
@@ -136,15 +117,3 @@ class Scanner:
         yield from (Warned(f"{path}: {line}") for line in self._warnings)
         if annotator:
             annotator.save()
-
-
-class _StandardInput(NamedTuple):
-    """A pipe as a recording, which is to say that the clock does not tell when it was made."""
-
-    pipe: "Pipe"
-    sample_rate_hz: float
-    sample_count: float = math.inf
-
-    def pieces(self) -> Iterator["Piece"]:
-        for piece in self.pipe.pieces():
-            yield piece._replace(tuning=piece.tuning and self.pipe.tuning)

@@ -42,12 +42,12 @@ class Chapter:
         self._emitters: dict[int, _Emitter] = {}
         self._boxes: list[tuple[float | None, ...]] = []
         self._emission_count = self._sample_count = 0
-        self._rate_hz = 1.0
+        self._rate_hz = 0.0  # of the first piece
         self._centre_hz: float | None = None
 
     def feed(self, piece: Piece) -> None:
         if tuning := piece.tuning:
-            self._rate_hz = tuning.sample_rate_hz
+            self._rate_hz = self._rate_hz or tuning.sample_rate_hz
             is_steady = self._sample_count == 0 or tuning.centre_hz == self._centre_hz
             self._centre_hz = tuning.centre_hz if is_steady else None
         self._sample_count += len(piece.samples)

@@ -11,7 +11,6 @@ from dycocl.errors import DycoclError
 from dycocl.files import check_writable, write_atomically, writing
 from dycocl.report.terminal import printable
 
-SUFFIXES = (".html", ".htm")
 MARK = b'<meta name="generator" content="gr-dycocl'  # tells an earlier report from other pages
 HEAD_BYTES = 256
 
@@ -20,7 +19,7 @@ class HtmlReport:
     """Refuses at once a path that cannot be written, or that holds anything but a report."""
 
     def __init__(self, path: Path, overwrite: bool = False) -> None:
-        if path.suffix.lower() not in SUFFIXES:
+        if path.suffix.lower() != ".html":
             raise DycoclError(f"a report's name must end in .html, unlike {str(path)!r}")
         with writing(path):
             check_writable(path)

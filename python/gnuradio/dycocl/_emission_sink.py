@@ -30,8 +30,7 @@ class emission_sink(RecordReceiver):
             raise DycoclError("give the path of a log, or a recording to annotate")
         self._annotator = None
         if annotate:
-            recording = best_description(user_path(annotate))
-            self._annotator = Annotator(recording, open_capture(recording))
+            self._annotator = Annotator(open_capture(best_description(user_path(annotate))))
         self._log = EmissionLog(path) if path else None
         self._finished_only = finished_only
         self._has_news = False
