@@ -55,13 +55,8 @@ def scan(
 
     page = HtmlReport(report, overwrite) if report else None
     paths = [path for argument in captures for path in _expand(argument)]
-    read = partial(
-        open_capture,
-        sample_rate_hz=rate,
-        centre_hz=freq,
-        sample_format=sample_format,
-        channel=channel,
-    )
+    read_channel = partial(open_capture, channel=channel)
+    read = partial(read_channel, sample_rate_hz=rate, centre_hz=freq, sample_format=sample_format)
     scanner = Scanner(read, model, device, annotate, chapter_count=len(paths) if page else 0)
     jobs = 1 if "-" in paths else jobs  # only this process has standard input
     listing = Listing(as_json, has_other_work=annotate or page is not None)
