@@ -117,7 +117,7 @@ def test_shed_samples_are_counted(watch, recording, capsys, monkeypatch):
     looked_at, input_has_ended = [], threading.Event()
     close = worker.MonitorWorker.close
 
-    def process(self, samples):
+    def process(self, samples, wait):
         input_has_ended.wait()
         looked_at.append(len(samples))
         return []

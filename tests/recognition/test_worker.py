@@ -15,7 +15,7 @@ class Echo:
     def __init__(self):
         self.go = threading.Event()
 
-    def process(self, samples):
+    def process(self, samples, wait):
         self.go.wait()
         return [("samples", len(samples))]
 

@@ -1,10 +1,13 @@
 """From a whole band's samples to records of what is in it."""
 
 import itertools
+from collections import deque
 from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 from datetime import timedelta, timezone
 from os import PathLike
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,13 +16,24 @@ from dycocl.classes import NOISE, OFDM
 from dycocl.recognition.engine import Engine
 from dycocl.recognition.finding import Finding
 from dycocl.recognition.full_band import FullBandProbe
+from dycocl.recognition.pooled_transformer import PooledTransformer
 from dycocl.recognition.recogniser import Recogniser
 from dycocl.recognition.record import Record
 from dycocl.spectrum import Detector, Emission
 from dycocl.spectrum.detector import log_warning
 from dycocl.tuning import Tuning
 
-LARGEST_PIECE = 1 << 20  # bounds the emissions that wait for a name, whatever the caller passes
+LARGEST_PIECE = 1 << 18  # bounds the emissions that wait for a name, whatever the caller passes
+# A pass of the network costs as much as 15 frames before it reads any, so emissions are gathered:
+# this many, or those of this many samples.
+BATCH_EMISSIONS = 16
+BATCH_SAMPLES = 1 << 22
+
+
+class _Batch(NamedTuple):
+    recogniser: Recogniser
+    emissions: list[Emission]
+    findings: Future[list[Finding]]
 
 
 class BandMonitor:
@@ -28,6 +42,9 @@ class BandMonitor:
     Noise is not reported. With `live`, an emission is also reported when it starts and while it
     lasts. With `keep_baseband`, each finished record carries the emission's samples. Without a
     `tuning`, call `retune` before `process`. `warn` is told of a band too crowded to follow.
+
+    Three steps overlap: the transforms run on the network's threads, detection on the caller's,
+    and naming on one of its own.
     """
 
     def __init__(
@@ -46,6 +63,7 @@ class BandMonitor:
         self._keep_baseband = keep_baseband
         self._warn = warn
         self._tuning = tuning
+        self._namer = ThreadPoolExecutor(1, "naming")
         self.reset()
 
     def set_model(self, model: str | PathLike[str]) -> None:
@@ -61,9 +79,16 @@ class BandMonitor:
         self._announced: dict[int, Record] = {}  # by the detector's id, until the emission ends
         self._position = self._tuned_at = self._detecting_from = 0  # in samples
         self._tuned_at_s = 0.0
+        self._unnamed: list[Emission] = []
+        self._batches: deque[_Batch] = deque()  # being named, the oldest first
+        self._batched_at = 0  # in samples
 
-    def process(self, samples: NDArray[np.complex64]) -> list[Record]:
-        """The records that the next samples [n] complete."""
+    def process(self, samples: NDArray[np.complex64], wait: bool = True) -> list[Record]:
+        """The records that the next samples [n] complete.
+
+        A caller that has more samples at hand is served faster without `wait`. It gets the same
+        records in the same order, but the latest come from a later call.
+        """
         if self._tuning is None:
             raise ValueError("the sample rate is not known yet: call retune first")
         records: list[Record] = []
@@ -72,19 +97,22 @@ class BandMonitor:
             count = min(len(samples), self._probe.samples_wanted, LARGEST_PIECE)
             piece, samples = samples[:count], samples[count:]
             self._position += count
-            records += self._report(self._detector.process(piece))
-            records += self._report(self._probe.process(piece))
-        return records
+            probed = self._probe.process(piece)
+            self._unnamed += self._detector.process(piece, wait=bool(probed)) + probed
+            records += self._collect(wait=False)
+        self._unnamed += self._detector.process(samples, wait)
+        return records + self._collect(wait)
 
     def flush(self) -> list[Record]:
         """End every open emission. The stream may go on afterwards."""
         if self._position == self._detecting_from:
             return []
-        records = self._report(self._detector.flush())
-        records += self._report(self._probe.flush())
+        self._unnamed += self._detector.flush() + self._probe.flush()
+        records = self._collect(wait=True)
         records += [replace(record, state="end") for record in self._announced.values()]
         self._announced.clear()
         self._detecting_from = self._position
+        self._probe = FullBandProbe(self._detector.sample_rate_hz, self._live)
         return records
 
     def skip(self, count: int) -> list[Record]:
@@ -103,7 +131,9 @@ class BandMonitor:
         return records
 
     def _tune(self, tuning: Tuning) -> None:
-        self._detector = Detector(tuning.sample_rate_hz, self._live, self._warn_once)
+        self._detector = Detector(
+            tuning.sample_rate_hz, self._live, self._warn_once, PooledTransformer()
+        )
         self._probe = FullBandProbe(tuning.sample_rate_hz, self._live)
         self._tuning = tuning
 
@@ -113,10 +143,26 @@ class BandMonitor:
             self._warned.add(line)
             self._warn(line)
 
-    def _report(self, emissions: list[Emission]) -> list[Record]:
+    def _collect(self, wait: bool) -> list[Record]:
+        """Start naming a batch if one is due. Without `wait`, the newest may stay unfinished."""
+        is_overdue = self._position - self._batched_at >= BATCH_SAMPLES
+        if self._unnamed and (wait or is_overdue or len(self._unnamed) >= BATCH_EMISSIONS):
+            recogniser, emissions, self._unnamed = self.recogniser, self._unnamed, []
+            findings = self._namer.submit(recogniser.name, emissions)
+            self._batches.append(_Batch(recogniser, emissions, findings))
+            self._batched_at = self._position
         records = []
-        recogniser = self.recogniser
-        for emission, finding in zip(emissions, recogniser.name(emissions), strict=True):
+        while self._batches and (
+            wait or len(self._batches) > 1 or self._batches[0].findings.done()
+        ):
+            records += self._report(self._batches.popleft())
+        return records
+
+    def _report(self, batch: _Batch) -> list[Record]:
+        records, recogniser = [], batch.recogniser
+        for emission, finding in zip(batch.emissions, batch.findings.result(), strict=True):
+            if self._probe.repeats(emission):
+                continue
             # Whatever was announced gets an end, also when it proves to be part of another.
             absorbed = (self._announced.pop(part, None) for part in emission.replaces)
             records += [replace(record, state="end") for record in absorbed if record]

@@ -1,9 +1,13 @@
 """Finding OFDM whose symbols are too long for a frame, by the prefix that each one repeats."""
 
+from itertools import pairwise
+
 import numpy as np
 from numpy.typing import NDArray
 from scipy import fft
 from scipy.ndimage import uniform_filter1d
+
+from dycocl.spectrum.arrays import median, power_of
 
 LONGEST_SPAN = 1 << 17
 SHORTEST_SYMBOL = 24  # samples
@@ -16,7 +20,9 @@ GREATEST_CORRELATION = 0.4  # more than a prefix can give, so the signal repeats
 # Powers over the mean of their neighbours, which noise exceeds with a chance of exp(-threshold).
 PEAK_THRESHOLD = 14.0
 LINE_THRESHOLD = 8.0  # for two lines at once
+MEAN_THRESHOLD = 4.0  # the mean is stronger than any line, and far cheaper to test
 LEAST_LINE_SHARE = 0.3  # of the mean's power
+LEVEL_BINS = 512  # about this many bins tell the general level of an eighth of the band
 
 
 def has_cyclic_prefix(samples: NDArray[np.complex64], parts: int = 1) -> bool:
@@ -29,13 +35,14 @@ def has_cyclic_prefix(samples: NDArray[np.complex64], parts: int = 1) -> bool:
     if longest_lag < 2 * SHORTEST_SYMBOL or not 0 < np.abs(samples).max() < GREATEST_SAMPLE:
         return False
     spectrum = _without_tones(fft.fft(samples, fft.next_fast_len(len(samples) + longest_lag)))
-    correlation = np.abs(fft.ifft(np.abs(spectrum) ** 2)[:longest_lag])
+    correlation = np.abs(fft.rfft(power_of(spectrum))[:longest_lag])
     lags = _peak_lags(correlation / correlation[0])
     if not lags:
         return False
-    part_of_bin = np.arange(len(spectrum)) * parts // len(spectrum)
-    for part in range(parts):
-        cleaned = fft.ifft(spectrum * (part_of_bin == part))[: len(samples)]
+    for low, high in pairwise(-(-part * len(spectrum) // parts) for part in range(parts + 1)):
+        within = np.zeros_like(spectrum)
+        within[low:high] = spectrum[low:high]
+        cleaned = fft.ifft(within, overwrite_x=True)[: len(samples)]
         lags = [lag for lag in lags if _follows_symbol_clock(cleaned, lag)]
         if not lags:
             return False
@@ -45,8 +52,9 @@ def has_cyclic_prefix(samples: NDArray[np.complex64], parts: int = 1) -> bool:
 def _without_tones(spectrum: NDArray[np.complex64]) -> NDArray[np.complex64]:
     """Limit each bin to what noise of the general level could reach, at a scale of about 1."""
     magnitude = np.abs(spectrum) + np.finfo(np.float32).tiny
-    level = np.exp(uniform_filter1d(np.log(magnitude), len(spectrum) // 8, mode="wrap")).max()
-    return spectrum / np.maximum(magnitude, 3 * level)
+    logs = np.log(magnitude[:: max(len(spectrum) // (8 * LEVEL_BINS), 1)])
+    level = np.exp(uniform_filter1d(logs, len(logs) // 8, mode="wrap")).max()
+    return spectrum * (1 / np.maximum(magnitude, 3 * level))
 
 
 def _peak_lags(correlation: NDArray[np.float32]) -> list[int]:
@@ -67,18 +75,25 @@ def _follows_symbol_clock(samples: NDArray[np.complex64], lag: int) -> bool:
     """Whether the correlation at `lag` comes and goes at a rate that fits a prefix."""
     step = max(1, lag // 16)
     late, early = samples[lag:], samples[:-lag]
-    power = _cycle_power(late * early.conj(), step)
+    series = _summed(late * early.conj(), step)
+    if abs(series.sum()) ** 2 < MEAN_THRESHOLD * np.vdot(series, series).real:
+        return False
+    power = _cycle_power(series)
     # Pulses in one phase put equal lines either side of 0 Hz, nearly as strong as the mean.
     lines = np.minimum(power, np.roll(power[::-1], 1))
     cycle = len(power) * step / lag
     low, high = round(cycle / PERIOD_RANGE[1]), round(cycle / PERIOD_RANGE[0])
     best = low + int(lines[low : high + 1].argmax())
-    noise = np.median(power[1 : round(3 * cycle)]) / np.log(2)
+    noise = median(power[1 : round(3 * cycle)]) / np.log(2)
+    if not lines[best] > max(LINE_THRESHOLD * noise, LEAST_LINE_SHARE * power[0]):
+        return False
     # A keyed signal has such lines at every lag, also at none.
-    keying = _cycle_power(late * late.conj(), step)[best]
-    return bool(lines[best] > max(LINE_THRESHOLD * noise, keying, LEAST_LINE_SHARE * power[0]))
+    return bool(lines[best] > _cycle_power(_summed(late * late.conj(), step))[best])
 
 
-def _cycle_power(product: NDArray[np.complex64], step: int) -> NDArray[np.float32]:
-    series = product[: len(product) // step * step].reshape(-1, step).sum(1)
-    return np.abs(fft.fft(series, fft.next_fast_len(4 * len(series)))) ** 2
+def _summed(values: NDArray[np.complex64], step: int) -> NDArray[np.complex64]:
+    return np.einsum("ns->n", values[: len(values) // step * step].reshape(-1, step))
+
+
+def _cycle_power(series: NDArray[np.complex64]) -> NDArray[np.float32]:
+    return power_of(fft.fft(series, fft.next_fast_len(4 * len(series))))

@@ -26,7 +26,7 @@ class FullBandProbe:
         self._window = np.empty(LONGEST_SPAN, np.complex64)
         self._position = 0
         self._open: Emission | None = None
-        self._is_reported = False
+        self._covered_until = 0  # a look that starts before this sample may repeat an emission
 
     @property
     def samples_wanted(self) -> int:
@@ -37,7 +37,12 @@ class FullBandProbe:
     def note(self, ofdm: Emission) -> None:
         """Take note of an emission that has been named OFDM."""
         if ofdm.id != PROBE_ID and ofdm.bandwidth_hz >= WIDE_SHARE * self._sample_rate_hz:
-            self._is_reported = True
+            stop = ofdm.sample_start + ofdm.sample_count
+            self._covered_until = max(self._covered_until, stop + PERIOD)
+
+    def repeats(self, emission: Emission) -> bool:
+        """Whether it is one of the probe's own, and the same signal as one that was noted."""
+        return emission.id == PROBE_ID and emission.sample_start < self._covered_until
 
     def process(self, samples: NDArray[np.complex64]) -> list[Emission]:
         phase = self._position % PERIOD
@@ -48,11 +53,9 @@ class FullBandProbe:
         return self._look(LONGEST_SPAN) if phase + len(samples) == LONGEST_SPAN else []
 
     def flush(self) -> list[Emission]:
-        """End the stream; samples count from 0 again."""
+        """End the stream. Another needs a new probe."""
         emissions = self._look(self._position) if 0 < self._position < LONGEST_SPAN else []
-        emissions += self._close(self._position)
-        self._position = 0
-        return emissions
+        return emissions + self._close(self._position)
 
     def _look(self, count: int) -> list[Emission]:
         start, window = self._position - count, self._window[:count]
@@ -71,11 +74,10 @@ class FullBandProbe:
             backdrop=True,
         )
         self._open = replace(self._open, sample_count=self._position - self._open.sample_start)
-        return [self._open] if self._live and not self._is_reported else []
+        return [self._open] if self._live else []
 
     def _close(self, stop: int) -> list[Emission]:
-        ended, was_reported = self._open, self._is_reported
-        self._open, self._is_reported = None, False
-        if ended is None or was_reported:
-            return []
-        return [replace(ended, state="end", sample_count=stop - ended.sample_start)]
+        ended, self._open = self._open, None
+        return (
+            [replace(ended, state="end", sample_count=stop - ended.sample_start)] if ended else []
+        )

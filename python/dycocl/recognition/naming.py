@@ -1,18 +1,21 @@
 """Naming a whole emission from its frames, and from what only a longer look can show."""
 
-from collections.abc import Sequence
-from itertools import accumulate, pairwise
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import islice
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import softmax
 
 from dycocl.classes import CARRIER, NOISE, OFDM, UNKNOWN
+from dycocl.model.taught import EMBEDDING_WIDTH
 from dycocl.recognition.cyclic_prefix import has_cyclic_prefix
 from dycocl.recognition.decision import Decider
-from dycocl.recognition.engine import Engine, Reading
+from dycocl.recognition.engine import Engine
 from dycocl.recognition.finding import Finding
-from dycocl.recognition.framing import Place, cut_frames, frame_places, frames_at
+from dycocl.recognition.framing import MOST_FRAMES, Place, cut_frames, frame_places, frames_at
 from dycocl.recognition.sidebands import has_am_sidebands
 from dycocl.recognition.zoom import zoom_on_line
 from dycocl.spectrum import Emission
@@ -29,7 +32,7 @@ MOST_INDEPENDENT_FRAMES = 2.0  # frames of one emission share their faults
 # A few frames are read first. The rest follow unless those leave no doubt.
 FIRST_FRAMES = 4
 SURE_CHANCE = 0.95
-NEVER_SURE = (NOISE, CARRIER, UNKNOWN)  # the first frames may have missed what there is to see
+NEVER_SURE = (NOISE, CARRIER, UNKNOWN, "SSB")  # more frames or a longer look may show otherwise
 
 # The least product of duration and width in which a class can show itself; less is a click or,
 # for a sweep, a drifting carrier.
@@ -41,6 +44,29 @@ NOISE_LIKE = (NOISE, OFDM, "SSB", "16QAM", "64QAM", "8PSK")
 PREFIX_CONFIDENCE = 0.99
 STRONG_SNR_DB = 6.0  # a burst this strong is listed, as unknown, even if it looks like noise
 LIKELY_NOISE = 0.15  # a weak, unnamed emission with this chance of being noise is not listed
+
+
+@dataclass
+class _Case:
+    """An emission, and what has been learnt of it so far."""
+
+    emission: Emission
+    unread: list[Place]
+    probabilities: list[NDArray[np.float32]] = field(default_factory=list)  # [classes] each
+    embedding: NDArray[np.float32] = field(
+        default_factory=lambda: np.zeros(EMBEDDING_WIDTH, np.float32)
+    )
+
+    def take(self, count: int) -> list[Place]:
+        """At least `count` of the unread places if there are so many, evenly spread."""
+        step = max(len(self.unread) // count, 1)
+        taken = self.unread[step // 2 :: step]
+        del self.unread[step // 2 :: step]
+        return taken
+
+    @cached_property
+    def has_prefix(self) -> bool:
+        return any(has_cyclic_prefix(each.active_samples) for each in self.emission.stretches[:1])
 
 
 class EmissionNamer:
@@ -59,54 +85,51 @@ class EmissionNamer:
 
     def __call__(self, emissions: Sequence[Emission]) -> list[Finding]:
         """Name them all, in at most two batches."""
-        places = [
-            frame_places(
-                () if each.backdrop else each.stretches, each.bandwidth_hz, self.frame_length
-            )
-            for each in emissions
-        ]
-        firsts = [_spread_few(each) for each in places]
-        glances = self._read(emissions, firsts)
-        rests = [
-            [] if self._is_sure(glance) else [place for place in every if place not in first]
-            for glance, every, first in zip(glances, places, firsts, strict=True)
-        ]
-        findings = []
-        for emission, *readings in zip(
-            emissions, glances, self._read(emissions, rests), strict=True
-        ):
-            probabilities, embeddings = map(np.concatenate, zip(*readings, strict=True))
-            findings.append(
-                Finding.of(emission, *self._name(emission, probabilities), embeddings.sum(0))
-            )
-        return findings
+        cases = [_Case(emission, self._places(emission)) for emission in emissions]
+        self._read(cases, FIRST_FRAMES)
+        self._read([case for case in cases if not self._is_settled(case)], 2 * MOST_FRAMES)
+        return [Finding.of(case.emission, *self._name(case), case.embedding) for case in cases]
 
-    def _read(self, emissions: Sequence[Emission], places: list[list[Place]]) -> list[Reading]:
-        """The frames at each emission's places, in one batch."""
-        if not emissions:
-            return []
+    def _places(self, emission: Emission) -> list[Place]:
+        stretches = () if emission.backdrop else emission.stretches
+        return frame_places(stretches, emission.bandwidth_hz, self.frame_length)
+
+    def _read(self, cases: list[_Case], count: int) -> None:
+        """About `count` more frames of each, in one batch."""
+        if not cases:
+            return
         frames = [
-            frames_at(emission.stretches, each, self.frame_length)
-            for emission, each in zip(emissions, places, strict=True)
+            frames_at(case.emission.stretches, case.take(count), self.frame_length)
+            for case in cases
         ]
-        probabilities, embeddings = self._engine.read(np.concatenate(frames))
-        cuts = pairwise(accumulate(map(len, frames), initial=0))
-        return [Reading(probabilities[low:high], embeddings[low:high]) for low, high in cuts]
+        rows = zip(*self._engine.read(np.concatenate(frames)), strict=True)
+        for case, own in zip(cases, frames, strict=True):
+            for probabilities, embedding in islice(rows, len(own)):
+                case.probabilities.append(probabilities)
+                case.embedding += embedding
 
-    def _is_sure(self, reading: Reading) -> bool:
-        chances = self._combine(reading.probabilities)
-        return chances.max() >= SURE_CHANCE and self.classes[chances.argmax()] not in NEVER_SURE
+    def _is_settled(self, case: _Case) -> bool:
+        chances = self._combine(case.probabilities)
+        return self._is_sure(case, chances) or self._is_ofdm_by_prefix(case, chances)
 
-    def _name(
-        self, emission: Emission, frame_probabilities: NDArray[np.float32]
-    ) -> tuple[str, float, dict[str, float]]:
+    def _is_sure(self, case: _Case, chances: Chances) -> bool:
+        is_plain = not case.emission.plateau and self.classes[chances.argmax()] not in NEVER_SURE
+        return is_plain and chances.max() >= SURE_CHANCE
+
+    def _is_ofdm_by_prefix(self, case: _Case, chances: Chances) -> bool:
+        is_noise_like = chances[self._is_noise_like].sum() > 0.5 and not self._is_sure(
+            case, chances
+        )
+        may_be = OFDM in self.classes and (case.emission.backdrop or is_noise_like)
+        return may_be and case.has_prefix
+
+    def _name(self, case: _Case) -> tuple[str, float, dict[str, float]]:
         """The answer, its confidence, and the chance of each class."""
-        by_prefix = OFDM, PREFIX_CONFIDENCE, {OFDM: PREFIX_CONFIDENCE}
+        emission, chances = case.emission, self._combine(case.probabilities)
+        if self._is_ofdm_by_prefix(case, chances):
+            return OFDM, PREFIX_CONFIDENCE, {OFDM: PREFIX_CONFIDENCE}
         if emission.backdrop:
-            return by_prefix if self._shows_prefix(emission) else (NOISE, 1.0, {NOISE: 1.0})
-        chances = self._combine(frame_probabilities)
-        if chances[self._is_noise_like].sum() > 0.5 and self._shows_prefix(emission):
-            return by_prefix
+            return NOISE, 1.0, {NOISE: 1.0}
         if self.classes[chances.argmax()] == "SSB":
             chances = self._reconsider_speech(emission, chances)
         chances = self._reconsider_am(emission, chances)
@@ -146,14 +169,9 @@ class EmissionNamer:
         seconds = sum(len(s.active_samples) / s.sample_rate_hz for s in emission.stretches)
         return seconds * emission.bandwidth_hz >= self._fewest_cycles
 
-    def _shows_prefix(self, emission: Emission) -> bool:
-        return OFDM in self.classes and any(
-            has_cyclic_prefix(first.active_samples) for first in emission.stretches[:1]
-        )
-
-    def _combine(self, frame_probabilities: NDArray[np.float32]) -> Chances:
-        """Frames' probabilities [N, classes] to the emission's [classes]."""
-        usable = frame_probabilities[frame_probabilities.any(1)]
+    def _combine(self, frame_probabilities: Iterable[NDArray[np.float32]]) -> Chances:
+        """Frames' probabilities, [classes] each, to the emission's."""
+        usable = np.array([frame for frame in frame_probabilities if frame.any()])
         if len(usable) == 0:
             return np.zeros(len(self.classes))
         # Only a class that some frames show may claim the others as its pauses.
@@ -161,12 +179,6 @@ class EmissionNamer:
         support = usable + presence * (usable @ self._pauses)
         evidence = np.log(support + STRAY_FRAME_SHARE).mean(0)
         return softmax(evidence * min(len(usable) ** 0.5, MOST_INDEPENDENT_FRAMES))
-
-
-def _spread_few(places: list[Place]) -> list[Place]:
-    """At least `FIRST_FRAMES` of them, if there are so many."""
-    step = max(len(places) // FIRST_FRAMES, 1)
-    return places[step // 2 :: step]
 
 
 def _pause_fits(classes: tuple[str, ...]) -> NDArray[np.float64]:

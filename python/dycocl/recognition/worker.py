@@ -135,7 +135,7 @@ class MonitorWorker:
             return self._monitor.retune(job)
         if isinstance(job, int):
             return self._monitor.skip(job)
-        return self._monitor.process(job)
+        return self._monitor.process(job, wait=not self._jobs)
 
     def _publish(self, records: list[Record]) -> None:
         if records:

@@ -1,4 +1,7 @@
-"""Lean forms of NumPy's helpers, which spend far longer on their arguments than on short arrays."""
+"""Small operations on arrays.
+
+NumPy has most of them, but spends far longer on their arguments than on a short array.
+"""
 
 import math
 from typing import Any
@@ -26,3 +29,26 @@ def with_edges(values: NDArray[Any], count: int) -> NDArray[Any]:
 def power_of(samples: NDArray[np.complex64]) -> NDArray[np.float32]:
     """The squared magnitude, without the root that `abs` takes."""
     return np.square(samples.real) + np.square(samples.imag)
+
+
+def tone(cycles_per_sample: float, count: int) -> NDArray[np.complex64]:
+    """Built from two short tones, since an outer product is far cheaper than an exponential."""
+    side = int(count**0.5) + 1
+    phase = 2j * np.pi * cycles_per_sample * np.arange(side)
+    fine, coarse = np.exp(phase).astype(np.complex64), np.exp(phase * side).astype(np.complex64)
+    return np.outer(coarse, fine).ravel()[:count]
+
+
+def pool_cells(grid: NDArray[np.float32], count: int) -> NDArray[np.float32]:
+    """Means of `count` cells at a time. A shorter remainder is made up from the cells before."""
+    whole = len(grid) // count * count
+    pooled = np.einsum("gcb->gb", grid[:whole].reshape(-1, count, grid.shape[1])) / count
+    if whole == len(grid):
+        return pooled
+    return np.concatenate([pooled, grid[-count:].mean(axis=0, keepdims=True)])
+
+
+def pool_bins(grid: NDArray[np.float32], count: int) -> NDArray[np.float32]:
+    """Means of `count` bins at a time."""
+    # One small product for each row: for a large one, BLAS would keep every core spinning.
+    return grid.reshape(len(grid), -1, count) @ np.full(count, 1 / count, np.float32)

@@ -9,6 +9,7 @@ from scipy import fft
 
 from dycocl.spectrum.bands import Band
 from dycocl.spectrum.spectrogram import Spectrogram
+from dycocl.spectrum.transform import window_gain
 
 _LEAST_OVERSAMPLING = 2.5
 _OVERSAMPLING = 2.7  # leaves room for the estimate of the band to grow
@@ -73,18 +74,21 @@ class Channel:
 
     def _frames(self, spectrogram: Spectrogram, start: int, stop: int) -> NDArray[np.complex64]:
         """[rows, size]: the Hann-weighted frames of these rows, with `centre_bin` at 0 Hz."""
-        half = self.size // 2
-        first = self.centre_bin - half
-        low, high = max(first, 0), min(first + self.size, spectrogram.size)
-        spectra = np.zeros((stop - start, self.size), np.complex64)
-        spectra[:, low - first : high - first] = spectrogram.rows(start, stop, slice(low, high))
-        spectra *= self.response * np.float32(1 / (spectrogram.gain * spectrogram.size))
-        return fft.ifft(fft.ifftshift(spectra, axes=1), norm="forward", overwrite_x=True)
+        half, centre = self.size // 2, self.centre_bin
+        below, above = min(half, centre), min(half, spectrogram.size - centre)
+        rows = spectrogram.rows(start, stop, slice(centre - below, centre + above))
+        gains = self.response[half - below : half + above]
+        # As real numbers, I and Q are weighted several times faster.
+        parts = rows.view(np.float32)
+        parts *= (gains / np.float32(window_gain(spectrogram.size) * spectrogram.size)).repeat(2)
+        gap = np.zeros((stop - start, self.size - below - above), np.complex64)
+        spectra = np.concatenate([rows[:, below:], gap, rows[:, :below]], axis=1)
+        return fft.ifft(spectra, norm="forward", overwrite_x=True)
 
     def samples(self, spectrogram: Spectrogram, start: int, stop: int) -> NDArray[np.complex64]:
         """[(stop - start) * size / 2]: the band from the centre of one row to that of another."""
-        frames = self._frames(spectrogram, start, stop + 1)
+        frames = self._frames(spectrogram, start, stop + 1).view(np.float32)
         # From one row to the next, the centre bin turns by a whole or a half cycle.
         if (self.centre_bin - spectrogram.hop) % 2:
             frames[start % 2 :: 2] *= -1
-        return (frames[:-1, self.size // 2 :] + frames[1:, : self.size // 2]).ravel()
+        return (frames[:-1, self.size :] + frames[1:, : self.size]).view(np.complex64).ravel()

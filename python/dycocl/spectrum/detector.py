@@ -1,22 +1,31 @@
 """The streaming detector: samples in, emissions out."""
 
 import logging
+from collections import deque
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
 
 from dycocl.errors import CaptureError
 from dycocl.spectrum.emission import Emission
-from dycocl.spectrum.spectrogram import BLOCK_ROWS, CELL_ROWS, transform_size
 from dycocl.spectrum.survey import Survey
 from dycocl.spectrum.tracking import MOST_TRACKS
+from dycocl.spectrum.transform import (
+    BLOCK_CELLS,
+    BLOCK_ROWS,
+    CELL_ROWS,
+    Block,
+    Transformer,
+    transform_size,
+)
 
 # Beyond these, times and frequencies could overflow.
 LEAST_RATE_HZ = 1.0
 GREATEST_HZ = 1e15
 _LOOKAHEAD_ROWS = 4 * CELL_ROWS  # held back, so that the last block is never too short to judge
-_GREATEST_SAMPLE = 1e15  # the square of anything much greater overflows
+_BLOCKS_AHEAD = 3  # that may be transformed while an earlier one is surveyed
 
 log_warning = logging.getLogger("dycocl").warning  # to standard error, unless logging is set up
 
@@ -30,7 +39,11 @@ class Detector:
     """
 
     def __init__(
-        self, sample_rate_hz: float, live: bool = False, warn: Callable[[str], None] = log_warning
+        self,
+        sample_rate_hz: float,
+        live: bool = False,
+        warn: Callable[[str], None] = log_warning,
+        transformer: Transformer | None = None,
     ) -> None:
         if not LEAST_RATE_HZ <= sample_rate_hz <= GREATEST_HZ:
             raise CaptureError(
@@ -40,6 +53,7 @@ class Detector:
         self.sample_rate_hz = sample_rate_hz
         self.live = live
         self._warn = warn
+        self._transformer = transformer or Transformer()
         self._hop = transform_size(sample_rate_hz) // 2
         self.reset()
 
@@ -48,9 +62,14 @@ class Detector:
         self._survey: Survey | None = None
         self._pending = np.zeros((1 + BLOCK_ROWS + _LOOKAHEAD_ROWS) * self._hop, np.complex64)
         self._filled = self._hop  # the first row begins one hop before the stream
+        self._blocks: deque[Callable[[], Block]] = deque()  # started, and not yet surveyed
+        self._next_cell = 0
 
-    def process(self, samples: NDArray[np.complex64]) -> list[Emission]:
-        """Take the next [n] samples. NaN and Inf count as zeros."""
+    def process(self, samples: NDArray[np.complex64], wait: bool = True) -> list[Emission]:
+        """Take the next [n] samples. NaN and Inf count as zeros.
+
+        Without `wait`, the emissions of the last few blocks are left for a later call.
+        """
         emissions = []
         block = BLOCK_ROWS * self._hop
         while len(samples):
@@ -59,40 +78,40 @@ class Detector:
             self._filled += count
             samples = samples[count:]
             if self._filled == len(self._pending):
-                self._survey = self._survey or Survey(self.sample_rate_hz, 2 * self._hop, self.live)
-                emissions += self._step(self._survey, _finite(self._pending[: block + self._hop]))
+                full, self._pending = self._pending, np.empty_like(self._pending)
                 self._filled -= block
-                self._pending[: self._filled] = self._pending[block:]
-        return emissions
+                self._pending[: self._filled] = full[block:]
+                self._start(full[: block + self._hop], 2 * self._hop)
+                emissions += self._survey_blocks(leaving=_BLOCKS_AHEAD)
+        return emissions + self._survey_blocks() if wait else emissions
 
     def flush(self) -> list[Emission]:
         """End the stream and every emission that is still open, then reset."""
-        samples, survey = _finite(self._pending[: self._filled]), self._survey
+        count = self._next_cell * CELL_ROWS * self._hop + self._filled - self._hop
+        size = transform_size(self.sample_rate_hz, count)
+        if count >= size * CELL_ROWS:
+            self._start(self._pending[self._hop - size // 2 : self._filled], size, is_last=True)
+        emissions = self._survey_blocks()
         self.reset()
-        if survey is None:
-            count = len(samples) - self._hop
-            size = transform_size(self.sample_rate_hz, count)
-            if count < size * CELL_ROWS:
-                return []
-            samples = samples[self._hop - size // 2 :]
-            survey = Survey(self.sample_rate_hz, size, self.live)
-        return self._step(survey, samples, last=True)
-
-    def _step(
-        self, survey: Survey, samples: NDArray[np.complex64], last: bool = False
-    ) -> list[Emission]:
-        had_room = not survey.overlooked
-        emissions = survey.step(samples, last)
-        if had_room and survey.overlooked:
-            self._warn(
-                f"over {MOST_TRACKS} emissions at once: the rest are left out; try a narrower band"
-            )
         return emissions
 
+    def _start(self, samples: NDArray[np.complex64], size: int, is_last: bool = False) -> None:
+        make = partial(self._transformer.block, samples, size, self._next_cell, is_last)
+        self._blocks.append(self._transformer.start(make))
+        self._next_cell += BLOCK_CELLS
 
-def _finite(samples: NDArray[np.complex64]) -> NDArray[np.complex64]:
-    parts = samples.view(np.float32)
-    if parts.min() > -_GREATEST_SAMPLE and parts.max() < _GREATEST_SAMPLE:
-        return samples
-    good = (np.abs(samples.real) < _GREATEST_SAMPLE) & (np.abs(samples.imag) < _GREATEST_SAMPLE)
-    return np.where(good, samples, np.complex64(0))
+    def _survey_blocks(self, leaving: int = 0) -> list[Emission]:
+        emissions = []
+        while len(self._blocks) > leaving:
+            block = self._blocks.popleft()()
+            self._survey = self._survey or Survey(
+                self.sample_rate_hz, block.rows.shape[1], self.live
+            )
+            had_room = not self._survey.overlooked
+            emissions += self._survey.step(block)
+            if had_room and self._survey.overlooked:
+                self._warn(
+                    f"over {MOST_TRACKS} emissions at once: the rest are left out;"
+                    " try a narrower band"
+                )
+        return emissions

@@ -6,8 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dycocl.spectrum.channel import Channel
-from dycocl.spectrum.spectrogram import CELL_ROWS, Spectrogram
+from dycocl.spectrum.spectrogram import Spectrogram
 from dycocl.spectrum.tracking import Track
+from dycocl.spectrum.transform import CELL_ROWS
 
 _RECENT_ROWS = 512
 _PROBE_BINS = 16  # a band's strongest bins stand for it

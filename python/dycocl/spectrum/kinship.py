@@ -6,8 +6,9 @@ as harmonics, images and key clicks, are marked, and go unreported.
 
 from dycocl.spectrum.bands import TOUCHING
 from dycocl.spectrum.evidence import Evidence
-from dycocl.spectrum.spectrogram import CELL_ROWS, Spectrogram
+from dycocl.spectrum.spectrogram import Spectrogram
 from dycocl.spectrum.tracking import Track
+from dycocl.spectrum.transform import CELL_ROWS
 
 _EDGE_CELLS = 2  # the uncertainty of a track's length
 _CLICK_CELLS = 2

@@ -7,8 +7,9 @@ from numpy.typing import NDArray
 
 from dycocl.spectrum.emission import Baseband, Emission, State
 from dycocl.spectrum.recording import Stretch
-from dycocl.spectrum.spectrogram import NOISE_BINS, Spectrogram
+from dycocl.spectrum.spectrogram import Spectrogram
 from dycocl.spectrum.tracking import Track
+from dycocl.spectrum.transform import NOISE_BINS
 
 _BACKDROP_SHARE = 0.05  # of a plateau's energy, in the signals that stand on it
 _WINDOW_BINS = 3.0  # the width that a bare tone shows

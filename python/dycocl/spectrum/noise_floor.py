@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.ndimage import maximum_filter1d, minimum_filter1d
 
-from dycocl.spectrum.arrays import median, with_edges
-from dycocl.spectrum.spectrogram import CELL_ROWS, CORRELATED_BINS, Block, pool_bins, pool_cells
+from dycocl.spectrum.arrays import median, pool_bins, pool_cells, with_edges
+from dycocl.spectrum.transform import CELL_ROWS, CORRELATED_BINS, Block
 
 # The floor is worked out on a coarse grid: bands of a few bins, and slices of a few cells.
 _MOST_BANDS = 256

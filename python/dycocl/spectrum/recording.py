@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
+from dycocl.spectrum.arrays import tone
 from dycocl.spectrum.channel import Channel
 from dycocl.spectrum.emission import Baseband
 from dycocl.spectrum.spectrogram import Spectrogram
@@ -42,9 +43,9 @@ class Stretch:
         samples = np.concatenate(self.pieces)[: int((spectrogram.sample_count - origin) / step)]
         if channel.stopped.low < spectrogram.dc < channel.stopped.high and len(samples):
             _remove_dc(
-                samples, _tone((spectrogram.dc - channel.centre) / channel.size, len(samples))
+                samples, tone((spectrogram.dc - channel.centre) / channel.size, len(samples))
             )
-        samples *= _tone((channel.centre - centre) / channel.size, len(samples))
+        samples *= tone((channel.centre - centre) / channel.size, len(samples))
         return Baseband(samples, spectrogram.sample_rate_hz / step, origin, slice(0, len(samples)))
 
 
@@ -74,14 +75,6 @@ class Recording:
                 self.stretches.append(Stretch.empty(channel, row, LATER_SAMPLES))
         for stretch in self.stretches:
             stretch.extend(spectrogram, stop)
-
-
-def _tone(cycles_per_sample: float, count: int) -> NDArray[np.complex64]:
-    """Built from two short tones, since an outer product is far cheaper than an exponential."""
-    side = int(count**0.5) + 1
-    phase = 2j * np.pi * cycles_per_sample * np.arange(side)
-    fine, coarse = np.exp(phase).astype(np.complex64), np.exp(phase * side).astype(np.complex64)
-    return np.outer(coarse, fine).ravel()[:count]
 
 
 def _remove_dc(samples: NDArray[np.complex64], dc_tone: NDArray[np.complex64]) -> None:

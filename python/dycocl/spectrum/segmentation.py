@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 from dycocl.spectrum.arrays import median
 from dycocl.spectrum.bands import TOUCHING, Band, central_band, occupied_band, runs
 from dycocl.spectrum.noise_floor import Floor
-from dycocl.spectrum.spectrogram import CELL_ROWS, CORRELATED_BINS, Block
 from dycocl.spectrum.thresholds import outstanding, threshold
+from dycocl.spectrum.transform import CELL_ROWS, CORRELATED_BINS, Block
 
 PAUSE_CELLS = 3  # a shorter gap is no pause
 

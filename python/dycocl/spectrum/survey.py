@@ -4,9 +4,6 @@ Nothing but the "start" and "update" emissions themselves depends on `live`, so 
 with the same emissions as an offline one.
 """
 
-import numpy as np
-from numpy.typing import NDArray
-
 from dycocl.spectrum.channel import Channel
 from dycocl.spectrum.emission import Emission
 from dycocl.spectrum.kinship import regroup
@@ -14,8 +11,9 @@ from dycocl.spectrum.measurement import measure
 from dycocl.spectrum.noise_floor import NoiseFloor
 from dycocl.spectrum.recording import LATER_SAMPLES, Stretch
 from dycocl.spectrum.segmentation import find_boxes, plateau_box
-from dycocl.spectrum.spectrogram import BLOCK_CELLS, BLOCK_ROWS, CELL_ROWS, Spectrogram
+from dycocl.spectrum.spectrogram import Spectrogram
 from dycocl.spectrum.tracking import Track, Tracker
+from dycocl.spectrum.transform import BLOCK_CELLS, BLOCK_ROWS, CELL_ROWS, Block
 
 _REFRESH_S = 1.5  # the longest wait for an update, unless a block takes longer
 _QUIET_CELLS = 4  # after these, a track has stopped for now, and can be judged as a whole
@@ -38,13 +36,13 @@ class Survey:
         """Boxes passed over so far, because too many tracks were open."""
         return self._tracker.overlooked
 
-    def step(self, samples: NDArray[np.complex64], last: bool = False) -> list[Emission]:
-        """Take samples as `Spectrogram.add` does. After the `last`, every track ends."""
-        block = self._spectrogram.add(samples, last)
+    def step(self, block: Block) -> list[Emission]:
+        """Take the next block. After the last, every track ends."""
+        self._spectrogram.add(block)
         floor = self._noise_floor.update(block)
         self._tracker.update(find_boxes(block, floor), plateau_box(block, floor))
 
-        tracks, now = self._tracker.tracks, block.stop_cell
+        tracks, now, last = self._tracker.tracks, block.stop_cell, block.is_last
         active = [t for t in tracks if t.stop > block.first_cell - _QUIET_CELLS]
         judged = [t for t in active if last or t.stop <= now - _QUIET_CELLS or self._is_due(t)]
         regroup(tracks, judged, self._spectrogram)

@@ -10,13 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import gammainccinv
 
-from dycocl.spectrum.spectrogram import (
-    BLOCK_CELLS,
-    CELL_ROWS,
-    CORRELATED_BINS,
-    pool_bins,
-    pool_cells,
-)
+from dycocl.spectrum.arrays import pool_bins, pool_cells
+from dycocl.spectrum.transform import BLOCK_CELLS, CELL_ROWS, CORRELATED_BINS
 
 _FALSE_ALARM = 1e-10  # the chance that noise lifts one tile over its threshold
 _FLOOR_MARGIN = 1.25  # for the error of the floor itself

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from dycocl.spectrum.bands import Band, occupied_band
 from dycocl.spectrum.recording import Recording
 from dycocl.spectrum.segmentation import PAUSE_CELLS, Box
-from dycocl.spectrum.spectrogram import CELL_ROWS
+from dycocl.spectrum.transform import CELL_ROWS
 
 MOST_TRACKS = 256
 _PAUSE_CYCLES = 800  # the longest pause within one transmission, in units of 1 / bandwidth
