@@ -1,7 +1,6 @@
 """`gr-dycocl reproduce`: repeat one of the papers' studies."""
 
 import io
-from enum import Enum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -9,16 +8,11 @@ import typer
 
 from dycocl.cli.evaluate import DATA_HELP
 from dycocl.cli.options import Device
-from dycocl.experiments.catalogue import find_study, shipped_studies
+from dycocl.experiments.catalogue import Preset, find_study, shipped_studies
 from dycocl.files import write_atomically
 
 if TYPE_CHECKING:
     from dycocl.experiments.results import Results
-
-
-class PresetName(str, Enum):
-    quick = "quick"
-    full = "full"
 
 
 def reproduce(
@@ -27,8 +21,8 @@ def reproduce(
         typer.Argument(metavar="[STUDY]", help="A name or a YAML file. With none, list them."),
     ] = None,
     preset: Annotated[
-        PresetName, typer.Option(help="quick suits two cores; full is the paper's scale.")
-    ] = PresetName.quick,
+        Preset, typer.Option(help="quick suits two cores; full is the paper's scale.")
+    ] = Preset.quick,
     data: Annotated[str | None, typer.Option("--data", metavar="FILE", help=DATA_HELP)] = None,
     seeds: Annotated[
         int | None, typer.Option(min=1, metavar="N", help="Instead of the preset's number.")
@@ -45,18 +39,17 @@ def reproduce(
     path = find_study(study)
 
     from dycocl.experiments.runner import run_study
-    from dycocl.experiments.study import Seeds, load_study
+    from dycocl.experiments.study import load_study
     from dycocl.experiments.trainer import Trainer
     from dycocl.report.progress import study_progress
     from dycocl.training import ranks
 
-    plan = load_study(path)
-    counts = Seeds(quick=seeds, full=seeds) if seeds else plan.seeds
-    plan = plan.model_copy(update={"data": data or plan.data, "seeds": counts})
+    plan = load_study(path, preset)
+    plan = plan.model_copy(update={"data": data or plan.data, "seeds": seeds or plan.seeds})
     checkpoints = output / "trials"
     checkpoints.mkdir(parents=True, exist_ok=True)
     with ranks.joined(device) as own_device, study_progress(ranks.is_first()) as (announce, report):
-        results = run_study(plan, preset.value, Trainer(checkpoints, own_device, report), announce)
+        results = run_study(plan, Trainer(checkpoints, own_device, report), announce)
         if not ranks.is_first():
             return
     folder = output / f"{path.stem}-{preset.value}-{Path(plan.data).stem}"

@@ -1,11 +1,17 @@
 """Where the studies are. This loads nothing heavy, so that listing them is quick."""
 
+from enum import Enum
 from pathlib import Path
 
 from dycocl.errors import RecipeError
 from dycocl.files import user_path
 
 STUDY_FOLDER = Path(__file__).parent / "studies"
+
+
+class Preset(str, Enum):
+    quick = "quick"  # for two cores
+    full = "full"  # the paper's scale
 
 
 def shipped_studies() -> dict[str, Path]:

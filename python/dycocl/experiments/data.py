@@ -58,7 +58,7 @@ def divide(data: DataSet, trial: Trial, seed: int) -> Parts:
 def held_back_shots(data: DataSet, shots: int, seed: int) -> tuple[DataSet, DataSet]:
     """The shots, and the rest, which must leave something of every class at every SNR."""
     drawn, rest = data.draw_shots(shots, seed)
-    if _cells(rest) != _cells(data):
+    if not rest or len(rest.cells()) < len(data.cells()):
         raise DataError(f"{shots} shots leave no frame of {data.name} to test on; draw fewer")
     return drawn, rest
 
@@ -92,10 +92,6 @@ def over_frames(
     )
 
 
-def _cells(data: DataSet) -> int:
-    return np.unique(np.stack((data.labels, data.snr_db)), axis=1).shape[1]
-
-
 def _generate(name: str, generated: Generated, frames_per_cell: int) -> DataSet:
     cells = torch.cartesian_prod(
         torch.arange(len(generated.classes)), torch.tensor(generated.snrs_db)
@@ -103,8 +99,9 @@ def _generate(name: str, generated: Generated, frames_per_cell: int) -> DataSet:
     labels, snr_db = cells.repeat_interleave(frames_per_cell, dim=0).unbind(1)
     # On disk, since the larger set takes 21 GB.
     with tempfile.TemporaryFile() as file:
-        frames = np.memmap(file, np.complex64, "w+", shape=(len(labels), generated.frame_length))
-    generator = torch.Generator().manual_seed(0)
-    for rows in torch.arange(len(labels)).split((1 << 20) // generated.frame_length):
-        frames[rows.numpy()] = generated.generate(labels[rows], snr_db[rows], generator).numpy()
+        generator = torch.Generator().manual_seed(0)
+        for rows in torch.arange(len(labels)).split((1 << 20) // generated.frame_length):
+            file.write(generated.generate(labels[rows], snr_db[rows], generator).numpy().tobytes())
+        file.flush()
+        frames = np.memmap(file, np.complex64, "r", shape=(len(labels), generated.frame_length))
     return DataSet.from_arrays(name, generated.classes, frames, labels, snr_db)

@@ -74,7 +74,7 @@ class DataSet:
         random = np.random.default_rng(seed)
         limits = np.cumsum(shares)[:-1]
         part_of_row = np.empty(len(self), np.int64)
-        for cell in self._cells():
+        for cell in self.cells():
             count = len(cell)
             if self.overlapping:
                 dealt = np.roll(cell, random.integers(count))
@@ -94,7 +94,7 @@ class DataSet:
 
         With one seed, a larger draw contains every smaller one.
         """
-        smallest = min(self._cells(), key=len)
+        smallest = min(self.cells(), key=len)
         if len(smallest) < shots:
             raise DataError(
                 f"cannot draw {shots} shots: {self.name} has only {len(smallest)} frames of "
@@ -107,7 +107,7 @@ class DataSet:
         """Thin the cells that hold more."""
         return self.subset(self._draw(frames_per_cell, seed))
 
-    def _cells(self) -> list[Rows]:
+    def cells(self) -> list[Rows]:
         """Each cell's rows, in the order of the store."""
         if not self:
             raise DataError(f"no frames of {self.name} are left to divide")
@@ -120,7 +120,7 @@ class DataSet:
             raise DataError(f"cannot draw {count} frames per class and SNR")
         random = np.random.default_rng(seed)
         drawn = np.zeros(len(self), bool)
-        for cell in self._cells():
+        for cell in self.cells():
             drawn[random.permutation(cell)[:count]] = True
         return drawn
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import matplotlib
 import numpy as np
@@ -24,7 +24,7 @@ def draw(kind: str, results: Results) -> Figure:
     with matplotlib.rc_context({"text.parse_math": False}):
         figure = Figure(figsize=(8, 4.8), layout="constrained")
         figure.suptitle(f"{results.title}\n{results.data}, {results.preset} preset", fontsize=10)
-        DRAWINGS[kind](figure, results)
+        DRAWINGS[kind].draw(figure, results)
     return figure
 
 
@@ -76,12 +76,17 @@ def _map(figure: Figure, results: Results) -> None:
     _legend(figure)
 
 
-DRAWINGS: dict[str, Callable[[Figure, Results], None]] = {
-    "sweep": _sweep,
-    "snr": _snr,
-    "curves": _curves,
-    "confusion": _confusion,
-    "map": _map,
+class Drawing(NamedTuple):
+    draw: Callable[[Figure, Results], None]
+    measure: str | None  # the one that it shows, if it cannot show any
+
+
+DRAWINGS = {
+    "sweep": Drawing(_sweep, None),
+    "snr": Drawing(_snr, "scores"),
+    "curves": Drawing(_curves, "scores"),
+    "confusion": Drawing(_confusion, "scores"),
+    "map": Drawing(_map, "map"),
 }
 
 

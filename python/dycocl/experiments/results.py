@@ -36,7 +36,7 @@ class Results(BaseModel):
     title: str
     data: str
     preset: str
-    hardware: str
+    hardware: list[str]  # more than one, if the study was resumed on another machine
     classes: tuple[str, ...]
     swept: str | None
     columns: tuple[str, ...]

@@ -12,8 +12,9 @@ from dycocl.experiments.baselines import APPROXIMATIONS
 from dycocl.experiments.data import divide, fingerprint, open_data
 from dycocl.experiments.dataset import DataSet
 from dycocl.experiments.measures import Measures, Outcome
+from dycocl.experiments.networks import build_network
 from dycocl.experiments.results import Results, Row, compare, summarise
-from dycocl.experiments.study import Preset, Study
+from dycocl.experiments.study import Study
 from dycocl.experiments.trainer import Trainer, digest
 from dycocl.experiments.trial import Trial
 from dycocl.files import write_atomically
@@ -22,12 +23,14 @@ from dycocl.training import ranks
 
 def run_study(
     study: Study,
-    preset: Preset,
     trainer: Trainer,
     announce: Callable[[str], None] = lambda trial_name: None,
 ) -> Results:
     data_with = cache(partial(open_data, study.data))
-    cases, seeds = list(study.cases(preset)), range(getattr(study.seeds, preset))
+    cases, seeds = list(study.cases()), range(study.seeds)
+    for case in cases:  # what cannot run is refused before anything is trained
+        parts = divide(data_with(case.trial.frames_per_cell), case.trial, seed=0)
+        build_network(case.trial, parts.test)
     rows: list[Row] = []
     for variant, value, trial in cases:
         data, outcomes = data_with(trial.frames_per_cell), []
@@ -54,8 +57,8 @@ def run_study(
     return Results(
         title=study.title,
         data=data.name,
-        preset=preset,
-        hardware=_hardware(trainer.device),
+        preset=study.preset.value,
+        hardware=sorted({outcome["hardware"] for row in rows for outcome in row.seeds}),
         classes=data.classes,
         swept=study.sweep.setting if study.sweep else None,
         columns=study.columns,
@@ -64,7 +67,7 @@ def run_study(
 
 
 def _outcome(study: Study, trial: Trial, data: DataSet, seed: int, trainer: Trainer) -> Outcome:
-    key = digest(trial, study.measures, study.focus, fingerprint(data), seed)
+    key = digest(trial, study.measures, study.focus, fingerprint(data), seed, trainer.device.type)
     path = trainer.folder / f"{key}.json"
     is_timed = "efficiency" in study.measures  # a time belongs to its run, so it is never reused
     is_kept = not is_timed and bool(trial.pretraining or trial.finetuning)
@@ -76,6 +79,7 @@ def _outcome(study: Study, trial: Trial, data: DataSet, seed: int, trainer: Trai
     def measure() -> Outcome:
         torch.manual_seed(seed)
         outcome = {k: v for name in study.measures for k, v in getattr(measures, name)().items()}
+        outcome["hardware"] = _hardware(trainer.device)
         if is_kept:
             write_atomically(path, json.dumps(outcome).encode())
         return outcome

@@ -4,24 +4,17 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
-from pydantic import Field, PositiveInt, ValidationError
+from pydantic import Field, PositiveInt, ValidationError, model_validator
 
 from dycocl.errors import RecipeError
-from dycocl.experiments.catalogue import STUDY_FOLDER
+from dycocl.experiments.catalogue import STUDY_FOLDER, Preset
+from dycocl.experiments.figures import DRAWINGS
 from dycocl.experiments.trial import Trial
 from dycocl.settings import Settings, explain
 from dycocl.training.recipe import read_yaml
 
-Preset = Literal["quick", "full"]
-PRESETS = ("quick", "full")
-Layer = dict[str, Any]  # some of a trial's settings, with those of one preset under its name
+Layer = dict[str, Any]  # some of a trial's settings
 Measure = Literal["scores", "noise", "map", "smoothness", "efficiency"]
-Drawing = Literal["sweep", "snr", "confusion", "map", "curves"]
-
-
-class Seeds(Settings):
-    quick: PositiveInt = 3
-    full: PositiveInt = 5
 
 
 class Sweep(Settings):
@@ -43,9 +36,12 @@ class Case(NamedTuple):
 
 
 class Study(Settings):
+    """At one preset."""
+
     title: str
+    preset: Preset
     data: str = "replica"
-    seeds: Seeds = Seeds()
+    seeds: PositiveInt = 5
     settings: Layer = Field(default_factory=dict)
     variants: dict[str, Layer] = Field(min_length=1)
     sweep: Sweep | None = None
@@ -53,12 +49,12 @@ class Study(Settings):
     against: Literal["variant", "value", "nothing"] = "variant"
     measures: tuple[Measure, ...] = ("scores",)
     columns: tuple[str, ...] = Field(default=("accuracy",), min_length=1)  # the first is compared
-    figures: tuple[Drawing, ...] = ()
+    figures: tuple[str, ...] = ()
     focus: Focus = Focus()
 
-    def cases(self, preset: Preset) -> Iterator[Case]:
+    def cases(self) -> Iterator[Case]:
         for name, variant in self.variants.items():
-            settings = _merged(_for_preset(self.settings, preset), _for_preset(variant, preset))
+            settings = _merged(self.settings, variant)
             if self.sweep is None:
                 yield Case(name, None, Trial.model_validate(settings))
                 continue
@@ -66,28 +62,42 @@ class Study(Settings):
                 swept = _merged(settings, _nested(self.sweep.setting, value))
                 yield Case(name, value, Trial.model_validate(swept))
 
+    @model_validator(mode="after")
+    def _check_figures(self) -> "Study":
+        for name in self.figures:
+            if name not in DRAWINGS:
+                raise ValueError(f"figures: {name} is not one of {', '.join(DRAWINGS)}")
+            if DRAWINGS[name].measure not in (None, *self.measures):
+                raise ValueError(f"the figure {name} needs the measure {DRAWINGS[name].measure}")
+        return self
 
-def load_study(path: Path) -> Study:
-    """Every trial of both presets is checked now, and not hours into the run."""
+
+def load_study(path: Path, preset: Preset) -> Study:
+    """Every trial's settings are checked now, and not hours into the run."""
     try:
-        study = Study.model_validate(_read_extended(path))
-        _ = [*study.cases("quick"), *study.cases("full")]
+        study = Study.model_validate(_read_extended(path, preset) | {"preset": preset})
+        _ = list(study.cases())
     except ValidationError as error:
         raise RecipeError(f"{path}: {explain(error)}") from error
     return study
 
 
-def _read_extended(path: Path) -> Layer:
+def _read_extended(path: Path, preset: Preset) -> Layer:
     """A file's `extends` names a shipped study or part, whose keys it changes or adds to."""
-    content = read_yaml(path)
+    content = _at_preset(read_yaml(path), preset)
     if "extends" not in content:
         return content
-    return _merged(_read_extended(STUDY_FOLDER / f"{content.pop('extends')}.yaml"), content)
+    return _merged(_read_extended(STUDY_FOLDER / f"{content.pop('extends')}.yaml", preset), content)
 
 
-def _for_preset(layer: Layer, preset: Preset) -> Layer:
-    common = {key: value for key, value in layer.items() if key not in PRESETS}
-    return _merged(common, layer.get(preset) or {})
+def _at_preset(content: Any, preset: Preset) -> Any:
+    """At any depth, the keys under a preset's name hold in that preset alone."""
+    if not isinstance(content, dict):
+        return content
+    common = {
+        key: _at_preset(each, preset) for key, each in content.items() if key not in [*Preset]
+    }
+    return _merged(common, content.get(preset.value) or {})
 
 
 def _merged(earlier: Any, later: Any) -> Any:

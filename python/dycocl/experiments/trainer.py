@@ -10,17 +10,16 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from dycocl.errors import DataError, RecipeError
+from dycocl.errors import DataError
 from dycocl.experiments.adaptation import Adapted, feature_reader, model_reader
 from dycocl.experiments.data import Parts, Pool, fingerprint
 from dycocl.experiments.dataset import DataSet
 from dycocl.experiments.metrics import probabilities
-from dycocl.experiments.networks import build_network, is_untrained
+from dycocl.experiments.networks import build_network
 from dycocl.experiments.trial import Trial, TrialFinetuning, in_steps
 from dycocl.model.classifier import Classifier
-from dycocl.model.file import load_model
+from dycocl.model.file import Model
 from dycocl.model.priors import unit_power
-from dycocl.model.shipped import find_model
 from dycocl.simulation.generated import REPLICA
 from dycocl.training.checkpoint import Checkpoint
 from dycocl.training.data import Batches, Source, derive_seed
@@ -52,16 +51,15 @@ class Trainer:
     report: Callable[[str, Step], None] = lambda stage, step: None
 
     def __call__(self, trial: Trial, parts: Parts, seed: int) -> Trained:
-        if not is_untrained(trial):
-            if trial.pretraining or trial.finetuning:
-                raise RecipeError(f"network: {trial.network} is no size or baseline to train")
-            read = model_reader(load_model(find_model(trial.network)), parts.test, self.device)
+        torch.manual_seed(seed)
+        network = build_network(trial, parts.test)
+        if isinstance(network, Model):
+            read = model_reader(network, parts.test, self.device)
             return Trained(Adapted(read, parts.labelled, self.device), read, [])
 
-        torch.manual_seed(seed)
-        network = build_network(trial, parts.test).to(self.device)
+        network.to(self.device)
         encoder: Callable[[Tensor], Tensor] = partial(_backbone_features, network)
-        history = digest(trial.model_dump(include=NETWORK_SETTINGS), seed)
+        history = digest(trial.model_dump(include=NETWORK_SETTINGS), seed, self.device.type)
         if trial.pretraining:
             source, source_identity = _unlabelled(trial, parts.unlabelled)
             stage = in_steps(trial.pretraining, len(parts.unlabelled))
@@ -76,8 +74,6 @@ class Trainer:
             read = feature_reader(encoder, len(parts.test.classes))
             return Trained(Adapted(read, parts.labelled, self.device), encoder, [])
 
-        if not parts.labelled:
-            raise RecipeError("fine-tuning needs at least one shot")
         tuning = in_steps(trial.finetuning, len(parts.labelled))
         watched = _Watched(network, tuning, parts.validation, trial.curve_points)
         history = digest(history, tuning, fingerprint(parts.labelled), trial.curve_points)

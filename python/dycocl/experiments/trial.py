@@ -3,7 +3,14 @@
 import math
 from typing import Any, Literal, TypeVar
 
-from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
+from pydantic import (
+    Field,
+    NonNegativeFloat,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    model_validator,
+)
 
 from dycocl.settings import Settings
 from dycocl.training.recipe import Finetuning, Pretraining
@@ -35,6 +42,20 @@ class Trial(Settings):
     pretraining: TrialPretraining | None = None
     finetuning: TrialFinetuning | None = None  # with none, the features stay fixed under a probe
     curve_points: NonNegativeInt = 0  # how often fine-tuning is scored on the validation part
+
+    @model_validator(mode="after")
+    def _check(self) -> "Trial":
+        if any(
+            not (stage.steps or stage.epochs)
+            for stage in (self.pretraining, self.finetuning)
+            if stage
+        ):
+            raise ValueError("a stage needs steps or epochs; to leave it out, make it null")
+        if self.finetuning and (self.shots == 0 or not (self.shots or self.split)):
+            raise ValueError("finetuning needs at least one shot")
+        if self.pretraining and self.unlabelled == "training" and not self.split:
+            raise ValueError("pretraining needs a split, or unlabelled: replica")
+        return self
 
 
 AnyStage = TypeVar("AnyStage", TrialPretraining, TrialFinetuning)

@@ -1,7 +1,6 @@
 """The state of an unfinished run."""
 
 import io
-import pickle
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -34,7 +33,7 @@ class Checkpoint:
             return None
         try:
             state = torch.load(self.path, map_location="cpu", weights_only=True)
-        except (pickle.UnpicklingError, RuntimeError, EOFError) as error:
+        except Exception as error:  # damage shows as almost any kind
             raise RecipeError(f"{self.path}: damaged; delete it to start again") from error
         if state.pop("identity") != self.identity:
             raise RecipeError(

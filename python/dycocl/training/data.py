@@ -15,7 +15,7 @@ from dycocl.simulation.simulator import Batch
 from dycocl.simulation.waveform import phasor
 
 # Samples drawn in one go: enough to hide Python's overhead; on a CPU, few enough to cache.
-CHUNK_SAMPLES = {"cpu": 1 << 20, "cuda": 1 << 26}
+CHUNK_SAMPLES = {"cpu": 1 << 20, "cuda": 1 << 23}
 
 
 class Source(Protocol):

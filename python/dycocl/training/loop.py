@@ -50,9 +50,12 @@ def fit(
     ):
         torch.manual_seed(derive_seed(data.seed, step, 1))  # for augmentations and dropout
         set_learning_rate(optimisers, stage, step)
-        loss, accuracy = objective(batch)
         objective.zero_grad()
-        loss.backward()
+        try:
+            loss, accuracy = objective(batch)
+            loss.backward()
+        except torch.OutOfMemoryError as error:
+            raise RecipeError("the GPU is out of memory; lower batch_size") from error
         ranks.average_gradients(objective.parameters())
         if not torch.nn.utils.clip_grad_norm_(
             objective.parameters(), GRADIENT_NORM_LIMIT

@@ -7,6 +7,7 @@ of the frames. So keys, batch statistics and gradients are all those of a single
 import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from datetime import timedelta
 from typing import Any, TypeVar
 
 import torch
@@ -14,8 +15,10 @@ from torch import Tensor, distributed
 from torch.nn import functional
 from torch.overrides import TorchFunctionMode
 
-from dycocl.errors import RecipeError
+from dycocl.errors import DycoclError, RecipeError
 from dycocl.model.device import prepare_device
+
+LONGEST_WAIT = timedelta(hours=2)  # the first rank scores a large test set alone
 
 Result = TypeVar("Result")
 
@@ -30,7 +33,9 @@ def joined(device_name: str) -> Iterator[torch.device]:
     if device.type == "cuda":
         device = prepare_device(f"cuda:{os.environ['LOCAL_RANK']}")
         torch.cuda.set_device(device)
-    distributed.init_process_group("nccl" if device.type == "cuda" else "gloo")
+    distributed.init_process_group(
+        "nccl" if device.type == "cuda" else "gloo", timeout=LONGEST_WAIT
+    )
     try:
         yield device
     finally:
@@ -47,10 +52,16 @@ def is_first() -> bool:
 
 
 def from_first(produce: Callable[[], Result]) -> Result:
-    """Call `produce` on the first rank, and give every rank its result."""
-    results: list[Any] = [produce() if is_first() else None]
+    """Call `produce` on the first rank, and give every rank its result, or its error."""
+    results: list[Any] = [None]
+    try:
+        results[0] = produce() if is_first() else None
+    except DycoclError as error:
+        results[0] = error
     if count() > 1:
         distributed.broadcast_object_list(results)
+    if isinstance(results[0], DycoclError):
+        raise results[0]
     return results[0]
 
 

@@ -1,7 +1,8 @@
 title: Size and speed, at the published sizes
+seeds: 3
 settings:
   frames_per_cell: 5
-  finetuning: {steps: 0}
+  finetuning: {steps: 1, batch_size: 8}  # so that a network has its own heads, and no probe
 variants:
   DyCo-CL: {}
   AMC-CNN: {network: amc-cnn}

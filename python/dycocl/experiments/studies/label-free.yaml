@@ -1,5 +1,4 @@
 title: The label-free route, pre-trained on unlabelled replica frames
-seeds: {quick: 5}
 settings:
   network: compact
   split: null

@@ -1,6 +1,6 @@
 title: DyCo-CL beside training from scratch and plain MoCo
 extends: parts/few-shot
-seeds: {quick: 5}
+seeds: 5
 settings:
   quick:
     pretraining: {steps: 600}

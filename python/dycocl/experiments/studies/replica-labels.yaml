@@ -1,5 +1,4 @@
 title: The route that learnt the replica's labels
-seeds: {quick: 5}
 settings:
   split: null
   quick: {frames_per_cell: 30}

@@ -1,5 +1,6 @@
 title: Accuracy against the shots per class per SNR
 extends: parts/few-shot
+quick: {seeds: 2}
 variants:
   DyCo-CL: {}
   AMC-CNN: {network: amc-cnn, pretraining: null, finetuning: {backbone_rate_ratio: 1}}

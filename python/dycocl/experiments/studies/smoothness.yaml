@@ -4,7 +4,7 @@ settings: {finetuning: null}
 variants:
   DyCo-CL: {}
   No consistency loss: {pretraining: {consistency_weight: 0}}
-  Global attention: {sizes: {window: 16}}  # all the tokens of a frame of 128
+  Global attention: {sizes: {frame_length: 128, window: 16}}  # all of such a frame's tokens
   MoCo: {pretraining: {method: moco}}
   Untrained: {pretraining: null}
 measures: [smoothness]

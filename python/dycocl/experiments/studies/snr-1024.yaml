@@ -1,7 +1,6 @@
 title: Accuracy against SNR from one shot, for frames of 1024
 extends: snr-128
 data: manner-2018
-seeds: {quick: 2}
 settings:
   full:
     pretraining: {batch_size: 256}

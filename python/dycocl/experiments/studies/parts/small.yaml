@@ -1,4 +1,5 @@
 # For two cores: DyCo-CL's design with 3% of its parameters, and narrower baselines.
+quick: {seeds: 3}
 settings:
   quick:
     width: 0.125
