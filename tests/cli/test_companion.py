@@ -12,10 +12,11 @@ from dycocl.errors import DycoclError
 @pytest.fixture
 def started(monkeypatch):
     """The command lines that would have replaced this process."""
+    pytest.importorskip("gnuradio.gr")
     commands = []
     monkeypatch.setattr(os, "environ", {"DISPLAY": ":0", "GRC_BLOCKS_PATH": "/mine"})
     monkeypatch.setattr(os, "execv", lambda program, command: commands.append(command))
-    monkeypatch.setattr(shutil, "which", lambda name: f"/bin/{name}")
+    monkeypatch.setattr(shutil, "which", lambda name, path: f"/bin/{name}")
     return commands
 
 
@@ -33,4 +34,16 @@ def test_a_missing_desktop_is_named(started, monkeypatch):
     monkeypatch.setattr(sys, "platform", "linux")
     del os.environ["DISPLAY"]
     with pytest.raises(DycoclError, match="DISPLAY"):
+        companion()
+
+
+def test_compiling_needs_no_desktop(started):
+    del os.environ["DISPLAY"]
+    companion(Path("mine.grc"), compile_only=True)
+    assert started == [[sys.executable, "/bin/grcc", "mine.grc"]]
+
+
+def test_a_python_without_gnuradio_is_named(monkeypatch):
+    monkeypatch.setitem(sys.modules, "gnuradio.gr", None)
+    with pytest.raises(DycoclError, match="needs GNU Radio"):
         companion()

@@ -6,6 +6,7 @@ import typer
 
 from dycocl.cli.companion import companion
 from dycocl.cli.demo import demo
+from dycocl.cli.doctor import doctor
 from dycocl.cli.evaluate import evaluate
 from dycocl.cli.info import info
 from dycocl.cli.messages import complain, flush_output
@@ -25,7 +26,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (demo, scan, watch, teach, info, train, evaluate, reproduce, companion):
+for command in (demo, scan, watch, teach, info, doctor, train, evaluate, reproduce, companion):
     app.command()(command)
 
 
