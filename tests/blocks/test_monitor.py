@@ -152,7 +152,7 @@ def test_pdus_carry_the_baseband_of_the_chosen_modulations(run, signals):
 
 
 def test_drop_sheds_samples_and_counts_them(run, monkeypatch):
-    monkeypatch.setattr(BandMonitor, "process", lambda *_: time.sleep(0.05) or [])
+    monkeypatch.setattr(BandMonitor, "process", lambda *_, wait: time.sleep(0.05) or [])
     block = dycocl.monitor(1e6, overload="drop")
     assert run(block, blocks.null_source(8), blocks.head(8, 1 << 25)) == []
     assert 0 < block.shed_samples < 1 << 25

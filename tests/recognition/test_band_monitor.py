@@ -6,7 +6,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from dycocl.recognition import band_monitor
 from dycocl.recognition.band_monitor import BandMonitor
+from dycocl.recognition.engine import Engine
 from dycocl.spectrum import Detector, tracking
 from dycocl.tuning import Tuning
 
@@ -42,6 +44,31 @@ def test_a_record_tells_the_truth(whole):
 @given(cuts=st.lists(st.integers(0, 300_000), min_size=1, max_size=8))
 def test_records_do_not_depend_on_the_cuts(signals, whole, cuts):
     assert run(BandMonitor(TUNING), *np.split(signals.band(), sorted(cuts))) == whole
+
+
+@pytest.mark.parametrize("live", [False, True])
+def test_without_waiting_the_same_records_come_later(signals, monkeypatch, live):
+    monkeypatch.setattr(band_monitor, "BATCH_EMISSIONS", 3)
+    pieces = [signals.band(), signals.noise(200_000, 1e-4)] * 4
+    monitor = BandMonitor(TUNING, live=live)
+    waited = [record for piece in pieces for record in monitor.process(piece)]
+    monitor.reset()
+    early = [record for piece in pieces for record in monitor.process(piece, wait=False)]
+    late = monitor.process(pieces[0][:0])
+    assert early and late and early + late == waited
+
+
+def test_only_a_doubtful_emission_gets_all_its_frames(signals, monkeypatch):
+    counts, read = [], Engine.read
+    monkeypatch.setattr(Engine, "read", lambda self, x: (counts.append(len(x)), read(self, x))[1])
+    clear = signals.psk(4, 200_000, 8)
+    shapeless = np.convolve(signals.noise(200_000, seed=1), np.hanning(16) / 2.4, "same")
+    for burst, expected in ((clear, ("QPSK", 4)), (shapeless, ("unknown", 24))):
+        counts.clear()
+        samples = signals.noise(300_000, 1e-4)
+        samples[50_000:250_000] += 0.03 * burst * 1j ** np.arange(200_000)
+        (record,) = run(BandMonitor(TUNING), samples)
+        assert (record.modulation, sum(counts)) == expected
 
 
 def test_live_an_emission_starts_and_ends_under_one_id(signals):
@@ -97,6 +124,12 @@ def test_ofdm_wider_than_the_receiver_is_one_record(signals, count):
     samples = signals.ofdm(count, 512, 64) + signals.noise(count, 0.3)
     (record,) = run(BandMonitor(TUNING), samples)
     assert (record.modulation, record.sample_count, record.bandwidth_hz) == ("OFDM", count, 1e6)
+
+
+def test_ofdm_that_the_detector_reports_is_not_reported_again_for_the_whole_band(signals):
+    samples = signals.noise(600_000, 0.01)
+    samples[:400_000] += signals.ofdm(400_000, 512, 64)
+    assert [record.modulation for record in run(BandMonitor(TUNING), samples)] == ["OFDM"]
 
 
 @pytest.mark.parametrize("fill", [0, np.nan, np.inf, 3e38])

@@ -33,6 +33,14 @@ def test_finds_the_rate_and_not_a_harmonic(make_air, name):
     assert symbol_rate(samples, width * RATE) == pytest.approx(RATE, rel=0.005)
 
 
+@pytest.mark.parametrize("name", ["BPSK", "16QAM", "OQPSK"])
+def test_the_short_way_for_linear_signals_finds_the_rate_too(make_air, name):
+    make, width = KEYED[name]
+    air = make_air(1, DURATION)
+    samples = received(air, make(air), width * RATE)
+    assert symbol_rate(samples, width * RATE, is_linear=True) == pytest.approx(RATE, rel=0.005)
+
+
 @pytest.mark.parametrize("seed", range(5))
 def test_noise_and_tones_have_none(make_air, seed):
     air = make_air(1, DURATION, seed)

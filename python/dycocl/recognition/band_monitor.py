@@ -112,7 +112,7 @@ class BandMonitor:
         records += [replace(record, state="end") for record in self._announced.values()]
         self._announced.clear()
         self._detecting_from = self._position
-        self._probe = FullBandProbe(self._detector.sample_rate_hz, self._live)
+        self._probe.reset()
         return records
 
     def skip(self, count: int) -> list[Record]:

@@ -24,6 +24,10 @@ class FullBandProbe:
         self._sample_rate_hz = sample_rate_hz
         self._live = live
         self._window = np.empty(LONGEST_SPAN, np.complex64)
+        self.reset()
+
+    def reset(self) -> None:
+        """Forget the stream. Samples count from 0 again."""
         self._position = 0
         self._open: Emission | None = None
         self._covered_until = 0  # a look that starts before this sample may repeat an emission
@@ -53,7 +57,7 @@ class FullBandProbe:
         return self._look(LONGEST_SPAN) if phase + len(samples) == LONGEST_SPAN else []
 
     def flush(self) -> list[Emission]:
-        """End the stream. Another needs a new probe."""
+        """End the stream. What was noted holds until `reset`."""
         emissions = self._look(self._position) if 0 < self._position < LONGEST_SPAN else []
         return emissions + self._close(self._position)
 

@@ -8,14 +8,18 @@ from dycocl.recognition.band_monitor import BandMonitor
 from dycocl.recognition.record import Record
 
 
-def scan_capture(capture: Capture, monitor: BandMonitor) -> Iterator[Record]:
-    """Each emission as it ends, in bounded memory. The monitor is reset first."""
+def scan_capture(capture: Capture, monitor: BandMonitor, wait: bool = True) -> Iterator[Record]:
+    """Each emission as it ends, in bounded memory. The monitor is reset first.
+
+    It is faster without `wait`, but the latest records are then held until more samples come. That
+    suits a file, and not a pipe.
+    """
     monitor.reset()
     try:
         for piece in capture.pieces():
             if piece.tuning:
                 yield from monitor.retune(piece.tuning)
-            yield from monitor.process(piece.samples)
+            yield from monitor.process(piece.samples, wait)
     except CaptureError:  # what precedes the damage is still good
         yield from monitor.flush()
         raise

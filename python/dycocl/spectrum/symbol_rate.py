@@ -57,7 +57,7 @@ def symbol_rate(
     least = np.log(len(x)) + _MARGIN
 
     if is_linear:
-        # With no line below it, this is no harmonic, and the other features need not be asked.
+        # A line that also leads all those below it leaves nothing to ask the other features.
         lone = _strongest_line(amplitude**2, _LINEAR_AND_LOWER_RATES, bandwidth)
         if lone.score > least and _within(lone.rate / bandwidth, _LINEAR_RATES):
             return lone.rate
