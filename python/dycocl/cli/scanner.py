@@ -5,8 +5,7 @@ import os
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from types import SimpleNamespace
-from typing import TYPE_CHECKING, Any, NamedTuple, cast
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from dycocl.cli.parallel import Advance
 from dycocl.errors import CaptureError, DycoclError, ModelError
@@ -86,7 +85,7 @@ class Scanner:
         capture = self.read(best_description(path))
         annotator = Annotator(capture) if self.annotate else None
 
-        from dycocl.recognition.scanning import scan_capture
+        from dycocl.recognition.scanning import scan_pieces
         from dycocl.report.chapter import Chapter
 
         monitor, chapter = self._monitor, None
@@ -106,8 +105,7 @@ class Scanner:
         began = Began(path, capture.describe())
         yield began
         self._warnings.clear()
-        observed = cast("Capture", SimpleNamespace(pieces=observed_pieces))
-        for record in scan_capture(observed, monitor):
+        for record in scan_pieces(observed_pieces(), monitor, wait=capture.is_standard_input):
             if annotator:
                 annotator.add(record.as_dict())
             if chapter:
