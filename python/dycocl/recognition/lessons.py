@@ -1,7 +1,7 @@
 """Finding, in a recording that is mostly idle, the signal that its owner means."""
 
 import heapq
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from dycocl.captures import Capture
@@ -36,7 +36,7 @@ def find_examples(
     """One choice for each region, from one pass over the recording."""
     candidates: list[list[Example]] = [[] for _ in regions]
     busy = []
-    for record in filter(is_signal, scan_capture(capture, monitor)):
+    for record in _signals(capture, monitor):
         busy.append(range(record.sample_start, record.sample_start + record.sample_count))
         for region, found in zip(regions, candidates, strict=True):
             is_contender = len(found) < MOST_CANDIDATES or _energy(record) > _energy(
@@ -46,6 +46,12 @@ def find_examples(
                 found.append(Example(record, monitor.recogniser.signature_of(record.id)))
                 found[:] = heapq.nlargest(MOST_CANDIDATES, found, lambda each: _energy(each.record))
     return [_choose(found, busy) for found in candidates]
+
+
+def _signals(capture: Capture, monitor: BandMonitor) -> Iterator[Record]:
+    """An example is measured once and then used for good, so it gets all of its frames."""
+    with monitor.recogniser.name.thoroughly():
+        yield from filter(is_signal, scan_capture(capture, monitor))
 
 
 def _choose(strongest_first: list[Example], busy: list[range]) -> Choice:

@@ -1,6 +1,7 @@
 """Naming a whole emission from its frames, and from what only a longer look can show."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice
@@ -31,6 +32,7 @@ MOST_INDEPENDENT_FRAMES = 2.0  # frames of one emission share their faults
 
 # A few frames are read first. The rest follow unless those leave no doubt.
 FIRST_FRAMES = 4
+ALL_FRAMES = 2 * MOST_FRAMES
 SURE_CHANCE = 0.95
 NEVER_SURE = (NOISE, CARRIER, UNKNOWN, "SSB")  # more frames or a longer look may show otherwise
 
@@ -82,12 +84,22 @@ class EmissionNamer:
             [FEWEST_CYCLES.get(name, FEWEST_CYCLES_OTHERWISE) for name in self.classes]
         )
         self._pauses = _pause_fits(self.classes)
+        self._first_frames = FIRST_FRAMES
+
+    @contextmanager
+    def thoroughly(self) -> Iterator[None]:
+        """Meanwhile every frame is read, which gives a steadier embedding."""
+        self._first_frames = ALL_FRAMES
+        try:
+            yield
+        finally:
+            self._first_frames = FIRST_FRAMES
 
     def __call__(self, emissions: Sequence[Emission]) -> list[Finding]:
         """Name them all, in at most two batches."""
         cases = [_Case(emission, self._places(emission)) for emission in emissions]
-        self._read(cases, FIRST_FRAMES)
-        self._read([case for case in cases if not self._is_settled(case)], 2 * MOST_FRAMES)
+        self._read(cases, self._first_frames)
+        self._read([case for case in cases if not self._is_settled(case)], ALL_FRAMES)
         return [Finding.of(case.emission, *self._name(case), case.embedding) for case in cases]
 
     def _places(self, emission: Emission) -> list[Place]:
