@@ -1,9 +1,14 @@
+import _thread
 import os
+import select
+import signal
 import threading
+import time
 
 import numpy as np
 import pytest
 
+from dycocl.captures import open_capture
 from dycocl.captures.pipe import Pipe
 from dycocl.errors import CaptureError
 from dycocl.tuning import Tuning
@@ -39,6 +44,40 @@ def test_only_a_writer_that_outruns_real_time_can_wait(rate_hz, can_wait):
         pipe = Pipe(stream, "cf32", rate_hz)
         list(pipe.pieces())
     assert pipe.can_wait == can_wait
+
+
+@pytest.mark.parametrize(
+    "read",
+    [
+        lambda stdin: list(Pipe(stdin.buffer, "cu8", 1e6).pieces()),
+        lambda stdin: open_capture("-", sample_format="cu8", sample_rate_hz=1e6),
+    ],
+    ids=["watch", "scan"],
+)
+def test_a_signal_that_comes_with_a_stalling_pipes_last_bytes_is_obeyed(read, monkeypatch, request):
+    earlier = signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's job ignores it
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, earlier))
+    reading, writing = os.pipe()
+    has_ended, was_in_time = threading.Event(), []
+
+    def write():
+        os.write(writing, bytes(2))
+        while select.select([reading], [], [], 0)[0]:  # until the reader is at work
+            time.sleep(0.001)
+        _thread.interrupt_main()  # like a signal that falls between two system calls
+        os.write(writing, bytes(2))
+        was_in_time.append(has_ended.wait(10))
+        os.close(writing)
+
+    writer = threading.Thread(target=write)
+    with os.fdopen(reading) as stdin:
+        monkeypatch.setattr("sys.stdin", stdin)
+        writer.start()
+        with pytest.raises(KeyboardInterrupt):
+            read(stdin)
+        has_ended.set()
+        writer.join()
+    assert was_in_time == [True]
 
 
 def test_a_redirected_file_can_always_wait_and_has_no_time(tmp_path):

@@ -10,6 +10,7 @@ from typing import BinaryIO
 from dycocl.captures.capture import Piece, live_piece_samples
 from dycocl.captures.formats import require_format_and_rate
 from dycocl.captures.signatures import HEAD_BYTES, require_bare_samples
+from dycocl.captures.source import read_fully
 from dycocl.errors import CaptureError
 from dycocl.tuning import Tuning
 
@@ -41,7 +42,7 @@ class Pipe:
         """Every sample until the stream ends."""
         rate_hz, width = self.tuning.sample_rate_hz, self._format.bytes_per_sample
         size = max(live_piece_samples(rate_hz) * width, HEAD_BYTES)
-        data = self._stream.read(size)
+        data = read_fully(self._stream, size)
         if len(data) < width:
             raise CaptureError("standard input ended before its first sample")
         try:
@@ -54,4 +55,4 @@ class Pipe:
         while data:
             self._due_s += len(data) / width / rate_hz
             yield Piece(self._format.decode(data), tuning)
-            data, tuning = self._stream.read(size), None
+            data, tuning = read_fully(self._stream, size), None

@@ -165,7 +165,7 @@ class _Tape(io.BufferedIOBase):
     def read1(self, size: int = -1) -> bytes:
         if block := self._start.read(size):
             return block
-        block = self._pipe.read(size)
+        block = self._pipe.read1(size)  # see `read_fully`
         if self._start.tell() < BLOCK_BYTES:
             self._start.write(block)
         else:
@@ -174,5 +174,13 @@ class _Tape(io.BufferedIOBase):
 
     def read(self, size: int | None = -1) -> bytes:
         """Short only at the end, as decompressors expect."""
-        block = self.read1(size or 0)
-        return block + self.read1(size - len(block)) if size and len(block) < size else block
+        return read_fully(self, size or 0)
+
+
+def read_fully(pipe: Any, size: int) -> bytes:
+    """Like `pipe.read`, which would put off a signal's handler until all the bytes had come."""
+    blocks = []
+    while size > 0 and (block := pipe.read1(size)):
+        blocks.append(block)
+        size -= len(block)
+    return b"".join(blocks)
