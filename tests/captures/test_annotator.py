@@ -3,6 +3,7 @@ import json
 import os
 import tarfile
 from dataclasses import replace
+from decimal import Decimal
 
 import numpy as np
 import pytest
@@ -11,9 +12,9 @@ import soundfile
 from sigmf.validate import validate
 
 from dycocl.captures import annotator as annotator_module
-from dycocl.captures import open_capture
+from dycocl.captures import list_captures, open_capture
 from dycocl.captures.annotator import Annotator
-from dycocl.captures.sidecar import best_description
+from dycocl.captures.region import labelled_regions
 from dycocl.classes import SHIPPED_CLASSES
 from dycocl.errors import DycoclError
 
@@ -64,6 +65,7 @@ def test_an_annotation_has_the_box_the_signal_and_the_record(pair, record):
     assert entry["core:label"] == "QPSK"
     assert entry["signal:detail"] == {"type": "digital", "mod_class": "psk", "order": 4}
     carried = {name[7:]: value for name, value in entry.items() if name.startswith("dycocl:")}
+    del carried["checksum"]
     assert carried == record.as_dict()
 
 
@@ -89,14 +91,71 @@ def test_only_its_own_annotations_are_replaced(pair, record):
     assert path.with_suffix(".sigmf-data").stat().st_mtime_ns == data.st_mtime_ns
 
 
-def test_what_the_user_relabels_during_a_scan_is_kept(pair, record):
+@pytest.mark.parametrize(
+    "edit",
+    [
+        {"core:label": "my door"},
+        {"core:comment": "heard again on Monday"},
+        {"core:freq_upper_edge": 434.2e6},
+        {"lab:note": 1},
+    ],
+)
+def test_what_the_user_edits_during_a_scan_is_kept(pair, record, edit):
     path = pair()
     document = annotate(path, [record])
     annotator = Annotator(open_capture(path))
-    document["annotations"][1]["core:label"] = "my door"
+    document["annotations"][1] |= edit
     path.write_text(json.dumps(document))
     annotator.save()
     assert json.loads(path.read_bytes()) == document
+
+
+def test_an_editor_that_only_respells_the_file_changes_no_owner(pair, record):
+    path = pair()
+    document = annotate(path, [replace(record, offset_hz=-0.0)])
+    respelt = json.dumps(document, sort_keys=True).replace("-0.0,", "0,").replace(".0,", ",")
+    path.write_text(respelt)
+    assert annotate(path, [])["annotations"] == USERS
+
+
+def test_the_users_numbers_keep_every_digit(pair, record):
+    numbers = "[1700000000.123456789, 0.10000000000000001, 1e400, 1e-400, 2.50]"
+    path = pair()
+    path.write_text(
+        path.read_text().replace("12345678901234567890", numbers).replace("null", numbers)
+    )
+    annotate(path, [record])
+    document = json.loads(path.read_text(), parse_float=Decimal)
+    expected = json.loads(numbers, parse_float=Decimal)
+    assert document["global"]["lab:serial"] == expected
+    assert document["annotations"][0]["lab:note"]["by"][1] == expected
+
+
+def test_only_the_users_labels_are_lessons(pair, record):
+    path = pair()
+    document = annotate(path, [replace(record, label="bell"), replace(record, label="bell")])
+    document["annotations"][2]["core:label"] = "gate"
+    path.write_text(json.dumps(document))
+    assert [name for name, _ in labelled_regions(open_capture(path))] == ["Tür", "gate", "typed in"]
+
+
+def test_nothing_is_written_through_a_link_to_another_folder(tmp_path):
+    (folder := tmp_path / "inbox").mkdir()
+    (path := folder / "g001_868M_1000k.cu8").write_bytes(bytes(range(200)))
+    (folder / f"{path.name}.sigmf-meta").symlink_to(tmp_path / "elsewhere")
+    with pytest.raises(DycoclError, match="link to another folder"):
+        Annotator(open_capture(path))
+
+
+def test_an_annotated_link_with_a_link_for_viewers_is_one_recording(tmp_path, record):
+    (folder := tmp_path / "links").mkdir()
+    (tmp_path / "stored").write_bytes(bytes(range(200)))
+    (path := folder / "dump.bin").symlink_to(tmp_path / "stored")
+    annotate(path, [record], sample_format="cu8", sample_rate_hz=1e6)
+    (folder / "dump.bin.sigmf-data").symlink_to(path.name)
+    assert list_captures(folder) == [path]
+    capture = open_capture(path)
+    assert (capture.name, capture.sample_rate_hz) == (str(path), 1e6)
 
 
 def test_boxes_follow_the_metadata_whatever_the_options_say(pair, record):
@@ -179,10 +238,20 @@ def test_a_wav_files_metadata_steps_over_its_header(signals, tmp_path, record):
 
 def test_a_new_recording_under_an_old_name_is_not_read_by_the_old_metadata(tmp_path, record):
     (path := tmp_path / "g001_868M_1000k.cu8").write_bytes(bytes(range(200)))
-    annotate(path, [record])
-    assert best_description(path) != path
-    os.utime(best_description(path), (0, 0))
-    assert best_description(path) == path
+    annotate(path, [record], sample_rate_hz=2e6)
+    assert open_capture(path).sample_rate_hz == 2e6
+    os.utime(f"{path}.sigmf-meta", (0, 0))
+    assert open_capture(path).sample_rate_hz == 1e6
+    with pytest.raises(DycoclError, match="earlier recording"):
+        Annotator(open_capture(path))
+    annotate(path, [record], sample_rate_hz=2e6)  # they agree, as after copying a folder
+
+
+def test_the_name_completes_a_raw_files_metadata(tmp_path):
+    (path := tmp_path / "g001_868M_1000k.cu8").write_bytes(bytes(range(200)))
+    metadata = {"global": {"core:dataset": path.name, "core:sample_rate": 2e6}}
+    (tmp_path / f"{path.name}.sigmf-meta").write_text(json.dumps(metadata))
+    assert "cu8 (name), 2 MS/s (metadata), 868 MHz (name)" in open_capture(path).describe()
 
 
 def test_what_sigmf_cannot_describe_is_refused_before_the_scan(pair, tmp_path):

@@ -7,8 +7,9 @@ import numpy as np
 import pytest
 
 from dycocl.captures import Piece, receiver
-from dycocl.captures.receiver import Receiver, Schedule, centres_covering
+from dycocl.captures.receiver import Receiver
 from dycocl.errors import CaptureError
+from dycocl.schedule import Schedule, centres_covering
 from dycocl.tuning import Tuning
 
 RATE_HZ = 1000.0

@@ -10,9 +10,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from dycocl.captures import receiver, rtl_tcp
-from dycocl.captures.receiver import Receiver, Schedule
+from dycocl.captures.receiver import Receiver
 from dycocl.captures.rtl_tcp import RtlTcpRadio
 from dycocl.errors import CaptureError
+from dycocl.schedule import Schedule
 from dycocl.tuning import Tuning
 from rtl_tcp_server import RtlTcpServer
 

@@ -10,7 +10,7 @@ import pytest
 from typer.testing import CliRunner
 
 from dycocl.cli import app
-from dycocl.errors import CaptureError
+from dycocl.errors import DycoclError
 from dycocl.recognition import worker
 from dycocl.recognition.band_monitor import BandMonitor
 from dycocl.units import parse_hz
@@ -147,5 +147,5 @@ def test_shed_samples_are_counted(watch, recording, capsys, monkeypatch):
     ],
 )
 def test_bad_arguments_get_one_line(arguments, message):
-    with pytest.raises(CaptureError, match=message):
+    with pytest.raises(DycoclError, match=message):
         CliRunner().invoke(app, ["watch", *arguments], catch_exceptions=False)

@@ -1,5 +1,7 @@
 """An emission's record as a SigMF annotation."""
 
+import json
+import zlib
 from collections.abc import Mapping
 from typing import Any
 
@@ -9,6 +11,8 @@ from dycocl.units import format_hz
 Json = dict[str, Any]
 
 GENERATOR = "gr-dycocl"
+CHANNEL = "dycocl:channel"  # SigMF's annotations have no channel of their own
+CHECKSUM = "dycocl:checksum"
 EXTENSIONS = (
     {"name": "dycocl", "version": "1.0.0", "optional": True},
     {"name": "signal", "version": "1.0.0", "optional": True},
@@ -40,11 +44,15 @@ _SIGNAL_DETAILS: dict[str, Json] = {
 
 
 def annotation(
-    record: Mapping[str, Any], start: int, count: int, edges_hz: tuple[float, float]
+    record: Mapping[str, Any],
+    start: int,
+    count: int,
+    edges_hz: tuple[float, float],
+    channel: int | None,
 ) -> Json:
     """The box is given in the metadata's own terms, which an option may have overridden."""
     detail = _SIGNAL_DETAILS.get(record["modulation"])
-    return {
+    entry = {
         "core:sample_start": start,
         "core:sample_count": count,
         "core:freq_lower_edge": round(edges_hz[0], 2),
@@ -54,13 +62,26 @@ def annotation(
         "core:generator": GENERATOR,
         **({"signal:detail": detail} if detail else {}),
         **{f"dycocl:{name}": value for name, value in record.items() if name != "file"},
+        **({} if channel is None else {CHANNEL: channel}),
     }
+    return entry | {CHECKSUM: _checksum(entry)}
 
 
 def is_own(entry: Mapping[str, Any]) -> bool:
-    """Whether this product wrote it. One that the user has relabelled since is the user's."""
-    is_generated = entry.get("core:generator") == GENERATOR and "dycocl:label" in entry
-    return is_generated and entry.get("core:label") == entry["dycocl:label"]
+    """Whether this product wrote it. One that the user has edited since is the user's."""
+    return CHECKSUM in entry and entry[CHECKSUM] == _checksum(entry)
+
+
+def _checksum(entry: Mapping[str, Any]) -> int:
+    """It survives an editor that reorders the fields, or writes 5.0 as 5."""
+    fields = {name: value for name, value in entry.items() if name != CHECKSUM}
+    text = json.dumps(fields, default=float)
+    plain = json.loads(text, parse_int=_plain_number, parse_float=_plain_number)
+    return zlib.crc32(json.dumps(plain, sort_keys=True).encode())
+
+
+def _plain_number(text: str) -> float:
+    return float(text) or 0.0  # JavaScript drops the sign of a zero
 
 
 def _comment(record: Mapping[str, Any]) -> str:

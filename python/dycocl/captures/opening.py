@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
-from dycocl.captures import archive, file_meta, raw, sigmf_pair, signatures, wav
+from dycocl.captures import archive, file_meta, raw, sidecar, sigmf_pair, signatures, wav
 from dycocl.captures.capture import Capture, faults_of, first_known
 from dycocl.captures.formats import require_format_and_rate
 from dycocl.captures.layout import Container, Facts, Layout
@@ -60,7 +60,7 @@ def list_captures(folder: Path) -> list[Path]:
     files = sorted(path for path in folder.glob("[!.]*") if path.is_file() and not _is_note(path))
     doubles = set()
     for path in files:
-        if path.suffix == sigmf_pair.META and not path.with_suffix(sigmf_pair.DATA).exists():
+        if path.suffix == sigmf_pair.META:
             with suppress(CaptureError, OSError):  # opening it will say what is wrong
                 data_path = sigmf_pair.read_layout(path).data_path
                 # What annotating left beside a raw file is no recording of its own.
@@ -104,6 +104,8 @@ def _read_layout(name: str) -> Layout:
             return _read_archive(members, path.relative_to(holder).as_posix())
     elif meta_path := sigmf_pair.find_metadata(path):
         return sigmf_pair.read_layout(meta_path)
+    elif layout := sidecar.read_layout(path):
+        return layout
     data_path = path.with_suffix("") if path.suffix == file_meta.DETACHED else path
     if header := file_meta.find_header(data_path):
         if not data_path.exists():

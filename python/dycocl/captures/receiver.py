@@ -3,9 +3,9 @@
 import itertools
 import math
 import time
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator
 from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import datetime, timedelta, timezone
 from typing import Protocol
 
@@ -13,6 +13,7 @@ import numpy as np
 
 from dycocl.captures.capture import Piece
 from dycocl.errors import CaptureError
+from dycocl.schedule import Schedule
 from dycocl.tuning import Tuning
 
 SILENCE_LIMIT_S = 5.0  # a radio that sends nothing for this long has dropped out
@@ -20,8 +21,6 @@ LAG_LIMIT_S = 3.0  # reopening a radio that is this far behind empties the queue
 RETRY_S = 1.0
 TRANSFER_SAMPLES = 131_072  # an RTL-SDR or HackRF hands over this many at a time
 CLOCK_TOLERANCE = 5e-4  # well above the error of a cheap radio's crystal
-MOST_STEPS = 100_000  # 0 to 6 GHz at 250 kS/s takes 32,000
-USABLE_BAND = 0.75  # of the sample rate; the rest lies on the skirts of the radio's filter
 
 
 class Radio(Protocol):
@@ -34,24 +33,6 @@ class Radio(Protocol):
         """The next samples, with a tuning if some were lost just before them."""
 
     def close(self) -> None: ...
-
-
-@dataclass(frozen=True)
-class Schedule:
-    """Where to listen, round and round. A single centre is never left."""
-
-    centres_hz: Sequence[float | None]
-    dwell_s: float = 1.0
-    settle_s: float = 0.25  # for a command to reach the radio and its oscillator to lock
-
-
-def centres_covering(low_hz: float, high_hz: float, sample_rate_hz: float) -> list[float]:
-    """The fewest evenly spaced centres whose usable bands cover the range."""
-    steps = (high_hz - low_hz) / (USABLE_BAND * sample_rate_hz)
-    if steps > MOST_STEPS:
-        raise CaptureError(f"the range takes over {MOST_STEPS:,} steps; narrow it, or raise --rate")
-    count = max(math.ceil(steps), 1)
-    return [low_hz + (step + 0.5) * (high_hz - low_hz) / count for step in range(count)]
 
 
 class Receiver:

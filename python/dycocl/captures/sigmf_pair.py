@@ -6,6 +6,7 @@ file into memory and follows `core:dataset` out of the folder.
 """
 
 import json
+import os
 from collections.abc import Callable, Iterator
 from datetime import datetime, timezone
 from functools import partial
@@ -21,8 +22,10 @@ from pydantic import (
     PositiveInt,
     TypeAdapter,
     ValidationError,
+    field_validator,
 )
 
+from dycocl.captures.annotation import is_own
 from dycocl.captures.layout import Container, Facts, Layout, Run
 from dycocl.captures.signatures import HEAD_BYTES, require_bare_samples, require_no_signature
 from dycocl.captures.source import ENDLESS, Reader, Source
@@ -31,7 +34,7 @@ from dycocl.tuning import LATEST_UTC
 
 META, DATA = ".sigmf-meta", ".sigmf-data"
 _GZIP = ".gz"
-MAX_METADATA_BYTES = 64 << 20  # room for some 200,000 annotations
+MAX_METADATA_BYTES = 64 << 20
 _DATETIME = TypeAdapter(datetime)
 
 
@@ -60,6 +63,11 @@ class _Metadata(BaseModel):
     recording: _Global = Field(alias="global")
     captures: list[_Capture] = []
 
+    @property
+    def origin(self) -> int:
+        first_start = self.captures[0].sample_start if self.captures else 0
+        return index_origin(first_start, self.recording.offset)
+
 
 class Annotation(_Core):
     """`sample_start` counts from the data file's start. The edges are in Hz."""
@@ -73,6 +81,13 @@ class Annotation(_Core):
 
 class _AnnotatedMetadata(_Metadata):
     annotations: list[Annotation] = []
+
+    @field_validator("annotations", mode="before")
+    @classmethod
+    def _users_only(cls, entries: object) -> object:
+        if not isinstance(entries, list):
+            return entries
+        return [entry for entry in entries if not (isinstance(entry, dict) and is_own(entry))]
 
 
 class _Segment(NamedTuple):
@@ -123,14 +138,23 @@ def layout_of(meta: Source, find_beside: Callable[[str], Source | None]) -> Layo
 
 
 def read_labels(meta: Source) -> list[Annotation]:
-    """The annotations that have a label."""
+    """The annotations that have a label, other than those that this product wrote."""
     metadata = _read_metadata(meta, _AnnotatedMetadata)
-    origin = _origin(metadata.captures, metadata.recording.offset)
     return [
-        each.model_copy(update={"sample_start": each.sample_start - origin})
+        each.model_copy(update={"sample_start": each.sample_start - metadata.origin})
         for each in metadata.annotations
         if each.label.strip()
     ]
+
+
+def index_origin(first_capture_start: int, offset: int) -> int:
+    """Indices should count from core:offset, but many writers count from the file's start."""
+    return offset if first_capture_start >= offset else 0
+
+
+def leaves_folder(path: Path) -> bool:
+    """Whether it is a link to a place in another folder."""
+    return Path(os.path.realpath(path)).parent != path.parent.resolve()  # pathlib's raises on loops
 
 
 def too_much_metadata() -> CaptureError:
@@ -162,9 +186,9 @@ def _read_metadata(meta: Source, schema: type[_Schema]) -> _Schema:
 def _file_beside(meta_path: Path, name: str) -> Source | None:
     for path in (meta_path.parent / name, meta_path.parent / f"{name}{_GZIP}"):
         if path.is_file():
-            # The pair's own data file may be a link that its user made, as git-annex does.
-            is_own = name == meta_path.with_suffix(DATA).name
-            if not is_own and path.resolve().parent != meta_path.parent.resolve():
+            # The file that it is named after may be a link that its user made, as git-annex does.
+            is_namesake = name in (meta_path.stem, meta_path.stem + DATA)
+            if not is_namesake and leaves_folder(path):
                 raise CaptureError(f"core:dataset {name!r} is a link that leaves the folder")
             source = Source.of_file(path)
             return source.unpacked() if path.suffix == _GZIP else source
@@ -176,7 +200,7 @@ def _segments(metadata: _Metadata) -> list[_Segment]:
     starts = [capture.sample_start for capture in captures]
     if starts != sorted(starts):
         raise CaptureError("the SigMF captures are not in order of core:sample_start")
-    origin = _origin(captures, recording.offset)
+    origin = metadata.origin
     stated = partial(Facts, recording.datatype, recording.sample_rate)
     segments = [
         _Segment(
@@ -200,11 +224,6 @@ def _walk(
         end = header_bytes + following.sample_start * frame_bytes if following else data_end
         if start < data_end:
             yield Run(start, min(end, data_end) - start, segment.facts)
-
-
-def _origin(captures: list[_Capture], offset: int) -> int:
-    """Indices should count from core:offset, but many writers count from the file's start."""
-    return offset if captures and captures[0].sample_start >= offset else 0
 
 
 def _utc(stamp: object) -> datetime | None:

@@ -56,9 +56,13 @@ def read_layout(source: Source) -> Layout:
     if not (datatype := _DATATYPES.get((encoding, frame_bytes / tracks))):
         raise CaptureError("is a WAV file of compressed or unusual samples, not PCM or float")
     stated = Facts(datatype, rate_hz or None, *_read_auxi(header.chunks.get(b"auxi")))
-    # Not rtl_433's rule: in other WAV files' names, 48kHz is as often the rate as the centre.
-    named = names.by_known_writer(source.name) or Facts()
-    return Layout(Container.WAV, source, partial(_walk, header, stated), stated, named, tracks // 2)
+    walk = partial(_walk, header, stated)
+    return Layout(Container.WAV, source, walk, stated, named(source), tracks // 2)
+
+
+def named(source: Source) -> Facts:
+    """Not rtl_433's rule: in other WAV files' names, 48kHz is as often the rate as the centre."""
+    return names.by_known_writer(source.name) or Facts()
 
 
 def _read_header(reader: Reader) -> _Header:

@@ -1,12 +1,20 @@
 """Options that several commands share."""
 
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from dycocl.errors import ModelError
+from dycocl.errors import DycoclError, ModelError
 from dycocl.units import parse_hz
+
+if TYPE_CHECKING:
+    from dycocl.captures import Capture
+
+OpenCapture = Callable[[str | Path], "Capture"]
 
 
 def _hertz(text: str) -> float:
@@ -41,6 +49,29 @@ Device = Annotated[
 ]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace the output if it exists.")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")]
+
+
+def capture_opener(
+    rate: float | None, freq: float | None, sample_format: str | None, channel: int | None
+) -> OpenCapture:
+    """`open_capture` under the options that override a recording. It can be pickled."""
+    from dycocl.captures import open_capture
+
+    return partial(
+        open_capture,
+        sample_rate_hz=rate,
+        centre_hz=freq,
+        sample_format=sample_format,
+        channel=channel,
+    )
+
+
+def parse_interval(option: str, text: str, parse: Callable[[str], float]) -> tuple[float, float]:
+    with suppress(ValueError):
+        low, high = (parse(part.strip()) for part in text.split(":"))
+        if low < high:
+            return low, high
+    raise DycoclError(f"{option} takes LOW:HIGH, with the lower value first, not {text!r}")
 
 
 def check_output(path: Path, may_replace: bool) -> None:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from contextlib import closing
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -10,7 +9,17 @@ import typer
 
 from dycocl.cli.listing import Listing
 from dycocl.cli.messages import complain
-from dycocl.cli.options import Channel, Device, Format, Freq, Json, Model, Overwrite, Rate
+from dycocl.cli.options import (
+    Channel,
+    Device,
+    Format,
+    Freq,
+    Json,
+    Model,
+    Overwrite,
+    Rate,
+    capture_opener,
+)
 from dycocl.cli.parallel import results_in_order
 from dycocl.cli.scanner import Began, Ended, Event, Failed, Scanner, Warned, is_folder
 from dycocl.cli.stopping import interrupt_on_signal
@@ -50,13 +59,11 @@ def scan(
 ) -> None:
     """List the emissions in recordings. Options override what a file says."""
     interrupt_on_signal()
-    from dycocl.captures import open_capture
     from dycocl.report.html import HtmlReport
 
     page = HtmlReport(report, overwrite) if report else None
     paths = [path for argument in captures for path in _expand(argument)]
-    read_channel = partial(open_capture, channel=channel)
-    read = partial(read_channel, sample_rate_hz=rate, centre_hz=freq, sample_format=sample_format)
+    read = capture_opener(rate, freq, sample_format, channel)
     scanner = Scanner(read, model, device, annotate, chapter_count=len(paths) if page else 0)
     jobs = 1 if "-" in paths else jobs  # only this process has standard input
     listing = Listing(as_json, has_other_work=annotate or page is not None)

@@ -2,17 +2,18 @@
 
 import math
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from dycocl.cli.options import OpenCapture
 from dycocl.cli.parallel import Advance
 from dycocl.errors import CaptureError, DycoclError, ModelError
 from dycocl.recognition.record import Record
 
 if TYPE_CHECKING:
-    from dycocl.captures import Capture, Piece
+    from dycocl.captures import Piece
     from dycocl.recognition.band_monitor import BandMonitor
 
 
@@ -46,7 +47,7 @@ def is_folder(argument: str) -> bool:
 class Scanner:
     """Turns a path into events. Only a fault that every file would meet is raised."""
 
-    read: Callable[..., "Capture"]
+    read: OpenCapture
     model: str
     device: str
     annotate: bool
@@ -78,11 +79,10 @@ class Scanner:
 
     def _scan(self, path: str, advance: Advance) -> Iterator[Event]:
         from dycocl.captures.annotator import Annotator
-        from dycocl.captures.sidecar import best_description
 
         if is_folder(path):
             raise CaptureError(f"{path}: holds no recordings")
-        capture = self.read(best_description(path))
+        capture = self.read(path)
         annotator = Annotator(capture) if self.annotate else None
 
         from dycocl.recognition.scanning import scan_pieces

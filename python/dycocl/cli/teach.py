@@ -1,34 +1,42 @@
 """`gr-dycocl teach`: learn named signals from recordings."""
 
-from collections.abc import Callable
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, NamedTuple
 
 import typer
 
-from dycocl.captures import Capture, open_capture
-from dycocl.captures.region import EVERYTHING, Interval, Region, labelled_regions
-from dycocl.captures.sigmf_pair import find_metadata
 from dycocl.classes import UNKNOWN
 from dycocl.cli.messages import complain
-from dycocl.cli.options import Channel, Device, Format, Freq, Model, Overwrite, Rate, check_output
+from dycocl.cli.options import (
+    Channel,
+    Device,
+    Format,
+    Freq,
+    Model,
+    OpenCapture,
+    Overwrite,
+    Rate,
+    capture_opener,
+    check_output,
+    parse_interval,
+)
 from dycocl.errors import TeachingError
 from dycocl.files import user_path
 from dycocl.recognition.record import Record
 from dycocl.report.terminal import cells, printable
-from dycocl.tuning import Tuning
 from dycocl.units import parse_hz
 
 if TYPE_CHECKING:
+    from dycocl.captures import Capture
+    from dycocl.captures.region import Region
     from dycocl.recognition.band_monitor import BandMonitor
 
 
 class _Lesson(NamedTuple):
     path: Path
     is_annotated: bool
-    capture: Capture
-    signals: list[tuple[str, Region]]  # each name, and where to look for it
+    capture: "Capture"
+    signals: list[tuple[str, "Region"]]  # each name, and where to look for it
 
 
 def teach(
@@ -65,14 +73,8 @@ def teach(
         raise TeachingError("give NAME=CAPTURE to learn a signal, or --forget NAME")
     is_extended = bool(model) and user_path(model).resolve() == output.resolve()
     check_output(output, overwrite or is_extended)
-    region = Region(_interval("--time", time, float), _interval("--band", band, _signed_hz))
-    read = partial(
-        open_capture,
-        sample_rate_hz=rate,
-        centre_hz=freq,
-        sample_format=sample_format,
-        channel=channel,
-    )
+    region = _region(time, band)
+    read = capture_opener(rate, freq, sample_format, channel)
     readings = [_read_lesson(lesson, region, read) for lesson in lessons or ()]
     for reading in readings:
         inputs = (reading.capture.data_path, reading.capture.meta_path or reading.path)
@@ -81,7 +83,7 @@ def teach(
 
     from dycocl.recognition.band_monitor import BandMonitor
 
-    monitor = BandMonitor(Tuning(1e6), model=model, device=device)
+    monitor = BandMonitor(model=model, device=device)
     recogniser = monitor.recogniser
     for name in forget or ():
         recogniser.forget(name)
@@ -93,7 +95,19 @@ def teach(
     print(printable(f"Wrote {output}, which knows: {', '.join(recogniser.taught) or 'no names'}"))
 
 
-def _read_lesson(lesson: str, region: Region, read: Callable[[Path], Capture]) -> _Lesson:
+def _region(time: str | None, band: str | None) -> "Region":
+    from dycocl.captures.region import EVERYTHING, Region
+
+    return Region(
+        EVERYTHING if time is None else parse_interval("--time", time, float),
+        EVERYTHING if band is None else parse_interval("--band", band, _signed_hz),
+    )
+
+
+def _read_lesson(lesson: str, region: "Region", read: OpenCapture) -> _Lesson:
+    from dycocl.captures.region import Region, labelled_regions
+    from dycocl.captures.sigmf_pair import find_metadata
+
     path = user_path(lesson)
     if "=" in lesson and not path.exists():
         name, _, rest = lesson.partition("=")
@@ -114,8 +128,8 @@ def _learn(lesson: _Lesson, monitor: "BandMonitor") -> set[str]:
     signals = [(name, region) for name, region in lesson.signals if name not in known]
     if not signals:
         raise TeachingError(
-            f"{lesson.path} has no labelled SigMF annotations, other than modulations;"
-            f" give NAME={lesson.path}"
+            f"{lesson.path} has no labelled SigMF annotations, other than modulations and"
+            f" what --annotate wrote; give NAME={lesson.path}"
         )
     names, regions = zip(*signals, strict=True)
     learnt = set()
@@ -151,17 +165,3 @@ def _describe(record: Record) -> str:
 
 def _signed_hz(text: str) -> float:
     return -parse_hz(text[1:]) if text.startswith("-") else parse_hz(text.removeprefix("+"))
-
-
-def _interval(option: str, text: str | None, parse: Callable[[str], float]) -> Interval:
-    if text is None:
-        return EVERYTHING
-    try:
-        low, high = (parse(part.strip()) for part in text.split(":"))
-    except ValueError as error:
-        raise TeachingError(
-            f"{option} takes two values with a colon between, not {text!r}"
-        ) from error
-    if not low < high:
-        raise TeachingError(f"{option} takes the lower value first, not {text!r}")
-    return low, high

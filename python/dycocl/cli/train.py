@@ -1,13 +1,19 @@
 """`gr-dycocl train`: make a model from a recipe."""
 
-from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from dycocl.captures import open_capture
-from dycocl.cli.options import Device, Format, Overwrite, Rate, check_output
+from dycocl.cli.options import (
+    Channel,
+    Device,
+    Format,
+    Overwrite,
+    Rate,
+    capture_opener,
+    check_output,
+)
 
 
 def train(
@@ -20,6 +26,7 @@ def train(
     ] = None,
     rate: Rate = None,
     sample_format: Format = None,
+    channel: Channel = None,
     device: Device = "auto",
     overwrite: Overwrite = False,
 ) -> None:
@@ -37,7 +44,7 @@ def train(
     from dycocl.training.pipeline import run_recipe
 
     checkpoint = output.with_name(f"{output.name}.checkpoint")
-    read = partial(open_capture, sample_rate_hz=rate, sample_format=sample_format)
+    read = capture_opener(rate, None, sample_format, channel)
     with ranks.joined(device) as own_device, training_progress() as report:
         model = run_recipe(settings, checkpoint, own_device, report, read)
         if not ranks.is_first():

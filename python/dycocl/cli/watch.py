@@ -5,7 +5,7 @@ import os
 import re
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager
 from functools import partial
 from itertools import chain
 from pathlib import Path
@@ -15,21 +15,20 @@ import typer
 from rich.console import Console
 from rich.live import Live
 
-from dycocl.captures.pipe import Pipe
-from dycocl.captures.receiver import Radio, Receiver, Schedule, centres_covering
-from dycocl.captures.rtl_tcp import SCHEME, RtlTcpRadio
-from dycocl.cli.options import Device, Format, Freq, Json, Model, Rate
+from dycocl.cli.options import Device, Format, Freq, Json, Model, Rate, parse_interval
 from dycocl.cli.stopping import interrupt_on_signal
 from dycocl.errors import CaptureError
 from dycocl.recognition.record import Record
-from dycocl.recognition.worker import MonitorWorker
 from dycocl.report.live import LiveTable, plain_line
 from dycocl.report.shedding import SheddingLog
 from dycocl.report.terminal import json_line
+from dycocl.schedule import Schedule, centres_covering
 from dycocl.tuning import Tuning
 from dycocl.units import format_hz, parse_hz
 
 if TYPE_CHECKING:
+    from dycocl.captures.pipe import Pipe
+    from dycocl.captures.receiver import Radio, Receiver
     from dycocl.recognition.band_monitor import BandMonitor
 
 DEFAULT_RATE_HZ = 2.4e6  # the most that an RTL-SDR delivers without loss
@@ -70,6 +69,9 @@ def watch(
     json: Json = False,
 ) -> None:
     """List the emissions in a band, live. A radio's rate is 2.4M unless --rate says otherwise."""
+    from dycocl.captures.pipe import Pipe
+    from dycocl.captures.receiver import Receiver
+
     if not all(map(math.isfinite, (gain or 0, dwell, settle))):
         raise CaptureError("--gain, --dwell and --settle must be finite numbers")
     stream: Pipe | Receiver
@@ -98,7 +100,9 @@ def watch(
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
-def _radio_opener(source: str) -> Callable[[float, float | None], Radio]:
+def _radio_opener(source: str) -> Callable[[float, float | None], "Radio"]:
+    from dycocl.captures.rtl_tcp import SCHEME, RtlTcpRadio
+
     if source.startswith(SCHEME):
         return partial(RtlTcpRadio, source)
     # Without a driver's name SoapySDR tries every driver, and some of them search the network.
@@ -120,14 +124,12 @@ def _centres(centre_hz: float | None, span: str | None, rate_hz: float) -> list[
         return [centre_hz]
     if centre_hz is not None:
         raise CaptureError("give --freq or --range, not both")
-    with suppress(ValueError):
-        low_hz, high_hz = map(parse_hz, span.split(":"))
-        if low_hz < high_hz:
-            return [*centres_covering(low_hz, high_hz, rate_hz)]
-    raise CaptureError(f"--range takes LOW:HIGH, such as 430M:440M, not {span!r}")
+    return [*centres_covering(*parse_interval("--range", span, parse_hz), rate_hz)]
 
 
-def _run(stream: Pipe | Receiver, monitor: "BandMonitor", as_json: bool) -> None:
+def _run(stream: "Pipe | Receiver", monitor: "BandMonitor", as_json: bool) -> None:
+    from dycocl.recognition.worker import MonitorWorker
+
     table, shedding = LiveTable(), SheddingLog(_say, "samples")
     with closing(stream.pieces()) as pieces:
         first = next(pieces)  # a missing radio is reported before a table is drawn

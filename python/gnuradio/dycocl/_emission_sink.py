@@ -6,7 +6,6 @@ from gnuradio.dycocl._record_receiver import RecordReceiver
 
 from dycocl.captures import open_capture
 from dycocl.captures.annotator import Annotator
-from dycocl.captures.sidecar import best_description
 from dycocl.errors import DycoclError
 from dycocl.files import user_path
 from dycocl.recognition.record import Record
@@ -30,7 +29,7 @@ class emission_sink(RecordReceiver):
             raise DycoclError("give the path of a log, or a recording to annotate")
         self._annotator = None
         if annotate:
-            self._annotator = Annotator(open_capture(best_description(user_path(annotate))))
+            self._annotator = Annotator(open_capture(user_path(annotate)))
         self._log = EmissionLog(path) if path else None
         self._finished_only = finished_only
         self._has_news = False
