@@ -12,8 +12,13 @@ from dycocl.cli.listing import TABLE_ROWS, Listing
 from dycocl.recognition.record import FIELDS
 
 
-def scan(*arguments):
-    return CliRunner().invoke(app, ["scan", *map(str, arguments)])
+def scan(*arguments, stdin=None):
+    return CliRunner().invoke(app, ["scan", *map(str, arguments)], stdin)
+
+
+@pytest.fixture(autouse=True)
+def signals_stay_with_pytest(monkeypatch):
+    monkeypatch.setattr("signal.signal", lambda *arguments: None)
 
 
 @pytest.fixture
@@ -52,8 +57,9 @@ def test_a_bad_file_gets_one_line_and_the_rest_go_on(capture, tmp_path):
     assert len(lines) == 4 and lines[:2] == lines[2:]
 
 
-def test_help_loads_neither_torch_nor_scipy():
-    check = "import sys, dycocl.cli; sys.exit(bool({'torch', 'scipy'} & set(sys.modules)))"
+def test_help_loads_no_heavy_library():
+    heavy = {"torch", "scipy", "numpy", "pydantic"}
+    check = f"import sys, dycocl.cli; sys.exit(' '.join({heavy} & set(sys.modules)) or 0)"
     assert subprocess.run([sys.executable, "-c", check]).returncode == 0
 
 
@@ -94,11 +100,9 @@ def test_a_raw_file_needs_its_options_only_until_it_is_annotated(capture):
 def test_standard_input_gives_the_files_records(capture):
     expected = scan("--json", capture).stdout.replace(json.dumps(str(capture)), '"-"')
     options = ["--json", "--format=cf32", "--rate=1M", "--freq=868M"]
-    command = [sys.executable, "-c", "from dycocl.cli import main; main()", "scan", "-", *options]
-    piped = subprocess.run(command, input=capture.read_bytes(), capture_output=True)
-    assert piped.stdout.decode() == expected
-    refused = subprocess.run([*command, "--annotate"], input=bytes(800), capture_output=True)
-    assert refused.returncode == 1 and b"cannot be annotated" in refused.stderr
+    assert scan("-", *options, stdin=capture.read_bytes()).stdout == expected
+    refused = scan("-", *options, "--annotate", stdin=bytes(800))
+    assert refused.exit_code == 1 and "cannot be annotated" in refused.stderr
 
 
 def test_a_failed_scan_keeps_the_earlier_report(tmp_path):

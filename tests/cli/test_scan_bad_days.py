@@ -1,27 +1,52 @@
-"""The real program, in a process of its own, while something goes wrong around it."""
+"""The whole program, while something goes wrong around it. Only signals get a process."""
 
+import errno
+import io
 import json
 import os
-import pty
 import signal
 import subprocess
 import sys
-from contextlib import suppress
+from contextlib import redirect_stderr, redirect_stdout
 
 import pytest
 
+from dycocl.cli import main
+
 SCAN = "import sys, dycocl.cli; sys.argv[1:1] = ['scan']; dycocl.cli.main()"
-# The system refuses to let a file grow, as on a full disk; by default it also kills the writer.
-LIMIT = "import resource as r; r.setrlimit(r.RLIMIT_FSIZE, (1000, 1000));"
-NO_CORE_FILE = "r.setrlimit(r.RLIMIT_CORE, (0, 0));"
-FULL_DISK = f"import sys; sys.dont_write_bytecode = True; {LIMIT}"
-KILL_IN_MID_WRITE = f"{FULL_DISK}{NO_CORE_FILE} import signal as s; s.signal(s.SIGXFSZ, s.SIG_DFL);"
+# The system kills a writer whose file grows past its limit.
+KILLED_WHILE_ANNOTATING = """
+import resource, signal
+from dycocl.captures import open_capture
+from dycocl.captures.annotator import Annotator
+
+annotator = Annotator(open_capture("band"))
+resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))
+resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+signal.signal(signal.SIGXFSZ, signal.SIG_DFL)
+annotator.save()
+"""
 OLD_REPORT = '<meta name="generator" content="gr-dycocl 0">'
 
 
-def start(*arguments, prelude="", **streams):
-    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | streams
-    return subprocess.Popen([sys.executable, "-c", prelude + SCAN, *arguments], **pipes)
+def start(*arguments, **options):
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    return subprocess.Popen([sys.executable, "-c", SCAN, *arguments], **pipes, **options)
+
+
+@pytest.fixture
+def run(monkeypatch, capsys):
+    """Like `finish(start(...))`, in this process."""
+    monkeypatch.setattr(signal, "signal", lambda *arguments: None)
+
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["gr-dycocl", "scan", *arguments])
+        with pytest.raises(SystemExit) as ending:
+            main()
+        output, complaints = capsys.readouterr()
+        return ending.value.code, output, complaints.splitlines()
+
+    return run
 
 
 def finish(process):
@@ -49,30 +74,32 @@ def folder(signals, tmp_path, monkeypatch):
     return tmp_path
 
 
-def test_a_full_disk_costs_neither_the_old_files_nor_the_results(folder):
+def test_a_full_disk_costs_neither_the_old_files_nor_the_results(folder, run, monkeypatch):
+    def fail(descriptor):
+        raise OSError(errno.ENOSPC, "No space")
+
     before = contents(folder)
-    status, output, complaints = finish(
-        start("band", "--annotate", "--report=r.html", prelude=FULL_DISK)
-    )
+    monkeypatch.setattr(os, "fsync", fail)
+    status, output, complaints = run("band", "--annotate", "--report=r.html")
     assert status == 1 and "QPSK" in output and contents(folder) == before
     assert complaints == [
-        f"gr-dycocl: cannot write {name}: File too large" for name in ("band.sigmf-meta", "r.html")
+        f"gr-dycocl: cannot write {name}: No space" for name in ("band.sigmf-meta", "r.html")
     ]
 
 
 def test_a_kill_in_mid_write_leaves_the_old_file_whole(folder):
     before = contents(folder)
-    status, _, _ = finish(start("band", "--annotate", prelude=KILL_IN_MID_WRITE))
-    assert status == -signal.SIGXFSZ
+    writer = subprocess.run([sys.executable, "-c", KILLED_WHILE_ANNOTATING])
+    assert writer.returncode == -signal.SIGXFSZ
     [partial] = folder.glob(".*.partial")
     partial.unlink()
     assert contents(folder) == before
 
 
 @pytest.mark.skipif(not os.access("/dev/full", os.W_OK), reason="needs /dev/full")
-def test_a_full_disk_under_standard_output_gets_one_line(folder):
-    with open("/dev/full", "wb") as full:  # noqa: PTH123
-        status, _, complaints = finish(start("band", stdout=full))
+def test_a_full_disk_under_standard_output_gets_one_line(folder, run):
+    with open("/dev/full", "w") as full, redirect_stdout(full):  # noqa: PTH123
+        status, _, complaints = run("band")
     assert (status, complaints) == (
         1,
         ["gr-dycocl: cannot write standard output: No space left on device"],
@@ -80,23 +107,21 @@ def test_a_full_disk_under_standard_output_gets_one_line(folder):
 
 
 @pytest.mark.parametrize(("options", "expected"), [(["--json"], 141), (["--annotate"], 0)])
-def test_a_closed_pipe_is_quiet_and_files_are_still_written(folder, options, expected):
+def test_a_closed_pipe_is_quiet_and_files_are_still_written(folder, run, options, expected):
     reading, writing = os.pipe()
     os.close(reading)
-    status, _, complaints = finish(start("band", *options, stdout=writing))
-    os.close(writing)
+    with os.fdopen(writing, "w") as pipe, redirect_stdout(pipe):
+        status, _, complaints = run("band", *options)
     assert (status, complaints) == (expected, [])
     assert ("QPSK" in (folder / "band.sigmf-meta").read_text()) == ("--annotate" in options)
 
 
-def test_sigterm_prints_what_was_found_on_standard_input(folder, signals):
+def test_sigterm_prints_what_was_found_in_a_pipe_that_has_stalled(folder, signals):
     before = contents(folder)
     process = start("-", "--format=cf32", "--rate=1M", "--report=r.html", stdin=subprocess.PIPE)
     process.stdin.write(signals.band(2_000_000).tobytes())  # returns once nearly all is read
     process.terminate()
-    with suppress(BrokenPipeError):  # the writer goes on, as a radio would
-        for _ in range(1000):
-            os.write(process.stdin.fileno(), bytes(1 << 16))
+    process.wait(120)  # before `finish` closes the pipe
     status, output, complaints = finish(process)
     assert (status, complaints) == (130, ["gr-dycocl: interrupted"])
     assert "QPSK" in output and contents(folder) == before
@@ -110,15 +135,13 @@ def test_ctrl_c_ends_every_job(folder):
     assert (status, complaints) == (130, ["gr-dycocl: interrupted"])
 
 
-def test_a_terminal_gets_a_bar_and_the_pipe_only_records(folder, monkeypatch):
+def test_a_terminal_gets_a_bar_and_the_pipe_only_records(folder, run, monkeypatch):
+    class Terminal(io.StringIO):
+        def isatty(self):
+            return True
+
     monkeypatch.setenv("TERM", "xterm")
-    screen, terminal = pty.openpty()
-    process, shown = start("band", "--json", stderr=terminal), b""
-    os.close(terminal)
-    with suppress(OSError):  # Linux's way to say that the other end has closed
-        while more := os.read(screen, 4096):
-            shown += more
-    os.close(screen)
-    status, output, _ = finish(process)
-    assert status == 0 and b"Scanning" in shown and b"100%" in shown
+    with redirect_stderr(Terminal()) as terminal:
+        status, output, _ = run("band", "--json")
+    assert status == 0 and "Scanning" in terminal.getvalue() and "100%" in terminal.getvalue()
     assert [json.loads(line)["modulation"] for line in output.splitlines()] == ["QPSK", "BPSK"]
