@@ -53,6 +53,8 @@ templates:
         fft_size=${fft_size},
     )
     ${gui_hint() % ('self.%s.widget' % id)}
+    if not self.testAttribute(Qt.Qt.WA_Resized):  # a first window would open too small for it
+        self.resize(self.${id}.widget.sizeHint())
   callbacks:
   - set_sample_rate(${sample_rate})
   - set_centre_freq(${centre_freq})
@@ -72,5 +74,7 @@ documentation: |-
   Centre Frequency: in Hz; None follows the rx_freq tags. Without either, the axis shows offsets.
   History: the time from the top of the waterfall to its bottom.
   FFT Size: the number of frequency bins.
+
+  Example: monitor_a_demo_band.grc
 
 file_format: 1

@@ -77,4 +77,6 @@ documentation: |-
   Sample Format: empty takes the recording's. Otherwise cu8, cs8, cs16, cf32 or a SigMF datatype.
   Channel: which of a recording's channels, from 0.
 
+  Example: annotate_a_recording.grc
+
 file_format: 1

@@ -92,7 +92,11 @@ documentation: |-
   Frame Length: 1024 is the more accurate; 128 follows short bursts.
   Hop: samples from one frame's start to the next; 0 means a whole frame.
   Smoothing: how many frames' probabilities are averaged.
+  Tag: On change tags only the frames whose modulation differs from the last.
   Overload: Drop leaves frames untagged rather than stall a radio.
   Model: a model file; empty means the shipped one.
+  Device: auto takes CUDA when it is present.
+
+  Example: tag_a_channel.grc
 
 file_format: 1

@@ -44,4 +44,6 @@ documentation: |-
   Annotate: the SigMF or raw recording that the monitor gets, from its first sample and at its own rate. Its metadata is written when the flowgraph ends; your own annotations are kept.
   Records: whether to log the start and update records of a live monitor as well.
 
+  Example: annotate_a_recording.grc
+
 file_format: 1

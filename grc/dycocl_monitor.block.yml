@@ -92,14 +92,18 @@ documentation: |-
 
   Output:
   emissions: a dict for each emission, with its time, frequency, bandwidth, SNR, symbol rate, modulation and confidence.
-  pdus: that dict, with sample_rate, and the emission's centred samples.
+  pdus: shown once Baseband Of is set. That dict, and the finished emission's centred samples. Their rate follows its width, and is the dict's sample_rate.
 
   Parameters:
   Sample Rate: in Hz; 0 follows the tags. Give it after a decimator, which leaves rx_rate stale.
   Centre Frequency: in Hz; None follows the tags. Use the variable that tunes the radio, since not every source tags a retune.
+  Report: choose starts and updates to hear of a signal that never stops.
   Overload: Drop sheds samples rather than stall a radio.
-  Baseband Of: modulations to send on pdus, such as 2FSK, OOK; or all.
+  Baseband Of: modulations or taught names to send on pdus, such as 2FSK, OOK; or all.
   Model: a model file; empty means the shipped one.
   Save Names To: a model file that keeps what is taught, and is loaded at the next start.
+  Device: auto takes CUDA when it is present.
+
+  Examples: monitor_a_demo_band.grc, teach_a_signal.grc, demodulate_one_modulation.grc
 
 file_format: 1

@@ -41,4 +41,9 @@ documentation: |-
   cycle: the spectrum of the fourth power, with 0 Hz in the middle. BPSK, QPSK and QAM show a line at four times their frequency offset.
   envelope: the magnitude, scaled from its least to its greatest.
 
+  Parameters:
+  Frame Length: samples in a frame, and so the sink's vector size.
+
+  Example: tag_a_channel.grc
+
 file_format: 1
