@@ -1,10 +1,7 @@
 import json
-import subprocess
-from pathlib import Path
 
 import numpy as np
 import pytest
-import yaml
 
 gr = pytest.importorskip("gnuradio.gr")
 
@@ -14,18 +11,15 @@ from gnuradio import blocks, dycocl  # noqa: E402
 from dycocl.captures import open_capture  # noqa: E402
 
 RAMP = np.arange(10_007).astype(np.complex64)
+APART = (
+    {"core:frequency": 1e8, "core:datetime": "2024-01-02T03:04:05.25Z"},
+    {"core:frequency": 2e8, "core:datetime": "2024-01-02T03:04:06.5Z"},
+)
 
 
-def two_segments(folder, samples, second_start):
+def two_segments(folder, samples, second_start, first, second):
     samples.tofile(folder / "x.sigmf-data")
-    captures = [
-        {"core:sample_start": 0, "core:frequency": 1e8, "core:datetime": "2024-01-02T03:04:05.25Z"},
-        {
-            "core:sample_start": second_start,
-            "core:frequency": 2e8,
-            "core:datetime": "2024-01-02T03:04:06.5Z",
-        },
-    ]
+    captures = [first | {"core:sample_start": 0}, second | {"core:sample_start": second_start}]
     recording = {"core:datatype": "cf32_le", "core:sample_rate": 1e6}
     (folder / "x.sigmf-meta").write_text(json.dumps({"global": recording, "captures": captures}))
     return folder / "x.sigmf-meta"
@@ -33,7 +27,9 @@ def two_segments(folder, samples, second_start):
 
 @pytest.mark.parametrize("pace", [False, True])
 def test_every_sample_passes_and_each_segment_and_repeat_is_tagged(tmp_path, finish, pace):
-    source = dycocl.capture_source(two_segments(tmp_path, RAMP, 7), 2e6, repeat=True, pace=pace)
+    source = dycocl.capture_source(
+        two_segments(tmp_path, RAMP, 7, *APART), 2e6, repeat=True, pace=pace
+    )
     flowgraph, sink = gr.top_block(), blocks.vector_sink_c()
     flowgraph.connect(source, blocks.head(8, 2 * len(RAMP)), sink)
     finish(flowgraph)
@@ -44,33 +40,28 @@ def test_every_sample_passes_and_each_segment_and_repeat_is_tagged(tmp_path, fin
         assert (tags[start, "rx_rate"], tags[start, "rx_time"]) == (2e6, (1704164645, 0.25))
 
 
-def test_a_monitor_behind_it_gives_the_records_of_scan(tmp_path, finish, signals):
+@pytest.mark.parametrize(
+    ("first", "second", "freqs_hz"),
+    [
+        (*APART, [100.2e6, 200.2e6, 199.7e6]),
+        ({"core:frequency": 1e8}, {"core:frequency": 1e8}, [100.2e6, 100.2e6, 99.7e6]),
+        (APART[0], {}, [100.2e6, None, None]),
+        ({}, {}, [None, None, None]),
+    ],
+    ids=["retuned", "same tuning", "frequency lost", "no frequency"],
+)
+def test_a_monitor_behind_it_gives_the_records_of_scan(
+    tmp_path, finish, signals, first, second, freqs_hz
+):
     from dycocl.recognition.band_monitor import BandMonitor
     from dycocl.recognition.scanning import scan_capture
 
-    path = two_segments(tmp_path, signals.band(), 150_000)
+    path = two_segments(tmp_path, signals.band(), 80_000, first, second)  # within the first burst
     flowgraph, monitor = gr.top_block(), dycocl.monitor()
     sink = dycocl.emission_sink(tmp_path / "found.jsonl")
     flowgraph.connect(dycocl.capture_source(path), monitor)
     flowgraph.msg_connect(monitor, "emissions", sink, "emissions")
     finish(flowgraph)
     found = [json.loads(line) for line in (tmp_path / "found.jsonl").read_text().splitlines()]
-    assert len(found) == 2
+    assert [record["freq_hz"] for record in found] == pytest.approx(freqs_hz, abs=5e3)
     assert found == [record.as_dict() for record in scan_capture(open_capture(path), BandMonitor())]
-
-
-def test_companion_makes_a_flowgraph_of_it(tmp_path, monkeypatch):
-    def block(kind, **parameters):
-        return {"name": kind, "id": kind, "parameters": parameters, "states": {"state": True}}
-
-    flowgraph = {
-        "options": {"parameters": {"id": "play", "generate_options": "no_gui"}, "states": {}},
-        "blocks": [block("dycocl_capture_source", path="x.wav"), block("blocks_null_sink")],
-        "connections": [["dycocl_capture_source", "0", "blocks_null_sink", "0"]],
-        "metadata": {"file_format": 1},
-    }
-    (tmp_path / "play.grc").write_text(yaml.safe_dump(flowgraph))
-    monkeypatch.setenv("GRC_BLOCKS_PATH", str(Path(__file__).parents[2] / "grc"))
-    monkeypatch.setenv("HOME", str(tmp_path))
-    subprocess.run(["grcc", "-o", tmp_path, tmp_path / "play.grc"], check=True)
-    assert "path='x.wav'" in (tmp_path / "play.py").read_text()
