@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from scipy.ndimage import gaussian_filter1d
 
 from dycocl.spectrum import Detector
 
@@ -208,3 +209,12 @@ def test_finds_the_signals_of_random_scenes():
         true, found = true + len(scene.signals), found + len(emissions)
         matched += len(match(scene.signals, emissions))
     assert matched >= 0.9 * max(true, found)
+
+
+def test_the_lines_of_a_repeated_preamble_are_no_emissions(make_air):
+    air = make_air(1e5, 10)
+    for packet in range(20):
+        bits = np.concatenate([np.resize([-1, 1], 64), air.rng.choice([-1, 1], 400)])
+        frequency = gaussian_filter1d(bits.repeat(20) / 40, 5.3)
+        air.add(np.exp(2j * np.pi * np.cumsum(frequency)), 22e3, 0.49 * packet, snr_db=14)
+    assert [round(e.offset_hz, -3) for e in air.detect()] == [22e3] * 20

@@ -4,6 +4,8 @@ Parts, such as the tones of FSK or the sidebands of AM, are joined into one trac
 as harmonics, images and key clicks, are marked, and go unreported.
 """
 
+from dataclasses import replace
+
 from dycocl.spectrum.bands import TOUCHING
 from dycocl.spectrum.evidence import Evidence
 from dycocl.spectrum.spectrogram import Spectrogram
@@ -45,7 +47,9 @@ def regroup(tracks: list[Track], due: list[Track], spectrogram: Spectrogram) -> 
         judged |= changed
     for track in signals:
         if track in judged:
-            source = next((other for other in signals if judge.is_artefact(track, other)), None)
+            # The lines of a preamble come back with each packet, and each time have a new source.
+            latest = replace(track, start=max(track.start, track.doubted if track.artefact else 0))
+            source = next((other for other in signals if judge.is_artefact(latest, other)), None)
             track.artefact = source is not None
             if source and source.announced:
                 source.supersede(track)

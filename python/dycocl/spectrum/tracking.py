@@ -43,6 +43,7 @@ class Track:
     plateau: bool = False
     hosted: float = 0  # for a plateau: the energy of the boxes that stood on it
     artefact: bool = False  # a by-product of a stronger track
+    doubted: int = 0  # the cell at which an artefact last came back, and is to be judged afresh
     announced: bool = False
     replaces: list[int] = field(default_factory=list)
     strangers: set[int] = field(default_factory=set)  # older ids that do not take turns with it
@@ -60,6 +61,8 @@ class Track:
     def add(self, box: Box) -> None:
         self.energy[box.first_bin : box.first_bin + len(box.energy)] += box.energy
         self.total += float(box.energy.sum())
+        if self.artefact and box.start - self.stop >= PAUSE_CELLS:
+            self.doubted = box.start
         if box.stop > self.stop:
             self.recent = box.band
             self.on_cells += box.stop - max(box.start, self.stop)
