@@ -1,10 +1,9 @@
 import subprocess
 import sys
-from pathlib import Path
 
 import yaml
 
-COMMAND = Path(sys.executable).with_name("gr-dycocl")
+COMMAND = (sys.executable, "-m", "dycocl")
 RECIPE = """\
 size: compact
 frame_length: 128
@@ -17,12 +16,12 @@ calibration_frames: 500
 
 
 def run(folder, *arguments):
-    return subprocess.run([COMMAND, *arguments], cwd=folder, capture_output=True, text=True)
+    return subprocess.run([*COMMAND, *arguments], cwd=folder, capture_output=True, text=True)
 
 
 def test_train_resumes_after_a_kill_learns_and_does_not_overwrite(tmp_path):
     (tmp_path / "tiny.yaml").write_text(RECIPE)
-    command = [COMMAND, "train", "tiny.yaml"]
+    command = [*COMMAND, "train", "tiny.yaml"]
     with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True) as first:
         next(line for line in first.stderr if line.startswith("fine-tuning"))
         first.kill()
