@@ -119,7 +119,9 @@ def test_an_old_copy_of_the_blocks_that_hides_ours_is_a_fault(tmp_path, monkeypa
     assert verdict(ours, tmp_path).status == "fault"
 
 
-@pytest.mark.parametrize("name", ["GNU Radio", "Blocks", "Qt", "GTK", "SoapySDR"])
-def test_a_working_gnuradio_has_no_fault(name):
+def test_a_working_gnuradio_has_no_fault():
     pytest.importorskip("gnuradio.gr")
-    assert CHECKS[name].run().status != "fault"
+    names = ("GNU Radio", "Blocks", "Qt", "GTK", "SoapySDR")
+    found = dict(verdicts({name: CHECKS[name]._replace(needs=()) for name in names}))
+    assert found["GNU Radio"].status == "ok"
+    assert "fault" not in {verdict.status for verdict in found.values()}, found

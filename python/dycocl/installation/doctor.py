@@ -33,7 +33,7 @@ CHECKS = {
     "CUDA": Check(library.cuda, f"give --device cpu, or see {library.TORCH_CHOICES}", ("Weights",)),
     "GNU Radio": Check(radio.gnu_radio, RADIO_AGAIN),
     "Blocks": Check(radio.blocks, AGAIN, ("GNU Radio", "Weights")),
-    "Qt": Check(radio.qt, f"{RADIO_AGAIN}, with its own PyQt5 rather than pip's", ("Blocks",)),
+    "Qt": Check(radio.qt, "install the PyQt5 and Qwt that suit GNU Radio's Qt 5", ("Blocks",)),
     "GTK": Check(radio.gtk, RADIO_AGAIN, ("GNU Radio",)),
     "Companion": Check(radio.companion, RADIO_AGAIN, ("GNU Radio", "Files")),
     "SoapySDR": Check(radio.soapy_drivers, RADIO_AGAIN, ("GNU Radio",)),

@@ -2,6 +2,7 @@
 
 import ctypes
 import filecmp
+import inspect
 import io
 import subprocess
 import sys
@@ -44,13 +45,17 @@ def blocks() -> Verdict:
 
 def qt() -> Verdict:
     try:
-        import_module("PyQt5.QtWidgets")
-        import_module("gnuradio.qtgui")
+        widgets = import_module("PyQt5.QtWidgets")
+        qtgui = import_module("gnuradio.qtgui")
     except ModuleNotFoundError as error:
         cure = system_install("python3-pyqt5", "gnuradio-qtgui")
         return Verdict("note", f"no {error.name}, so no band_view and no `demo --view`", cure)
     import_module("gnuradio.dycocl._band_view")
-    return Verdict("ok", "band_view loads")
+    # GNU Radio's own plots abort where its Qwt or PyQt was built for another Qt.
+    application = widgets.QApplication(["doctor", "-platform", "offscreen"])
+    qtgui.time_sink_c(1024, 1.0, "", 1, None)
+    application.processEvents()
+    return Verdict("ok", "band_view loads, and GNU Radio's plots open")
 
 
 def gtk() -> Verdict:
@@ -72,7 +77,10 @@ def companion() -> Verdict:
         return Verdict("note", "not installed", system_install("gnuradio", "gnuradio-grc"))
 
     cure = "start it with `gr-dycocl companion`"
-    searched = Config(version=gr.version(), prefs=gr.prefs()).block_paths
+    # Only the later releases of 3.10 take a prefix.
+    settings = {"version": gr.version(), "prefs": gr.prefs(), "install_prefix": gr.prefix()}
+    taken = settings.keys() & inspect.signature(Config).parameters.keys()
+    searched = Config(**{name: settings[name] for name in taken}).block_paths
     copies = [path.parent for folder in searched for path in Path(folder).rglob(MARK)]
     if not copies:
         return Verdict("note", "started by itself, it does not show the blocks", cure)
