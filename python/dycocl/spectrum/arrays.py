@@ -42,7 +42,7 @@ def tone(cycles_per_sample: float, count: int) -> NDArray[np.complex64]:
 def pool_cells(grid: NDArray[np.float32], count: int) -> NDArray[np.float32]:
     """Means of `count` cells at a time. A shorter remainder is made up from the cells before."""
     whole = len(grid) // count * count
-    pooled = np.einsum("gcb->gb", grid[:whole].reshape(-1, count, grid.shape[1])) / count
+    pooled = grid[:whole].reshape(-1, count, grid.shape[1]).sum(axis=1) * np.float32(1 / count)
     if whole == len(grid):
         return pooled
     return np.concatenate([pooled, grid[-count:].mean(axis=0, keepdims=True)])

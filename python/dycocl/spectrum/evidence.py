@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
+from dycocl.spectrum.arrays import power_of
 from dycocl.spectrum.channel import Channel
 from dycocl.spectrum.spectrogram import Spectrogram
 from dycocl.spectrum.tracking import Track
@@ -86,7 +87,7 @@ class Evidence:
     def _change(self, track: Track) -> NDArray[np.float64]:
         """From each row to the next that shares no samples. Slow trends would agree by chance."""
         rows = self._spectrogram.rows(self._start, self._stop, _probe(track))
-        amplitude = np.abs(rows).sum(axis=1, dtype=np.float64)
+        amplitude = np.einsum("rb->r", np.sqrt(power_of(rows))).astype(np.float64)
         return amplitude[2:] - amplitude[:-2]
 
 

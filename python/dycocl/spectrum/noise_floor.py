@@ -64,9 +64,9 @@ class NoiseFloor:
         size = block.power.shape[1]
         band_bins = max(size // _MOST_BANDS, _LEAST_BAND_BINS)
         bands = pool_bins(block.power, band_bins)
-        typical = np.partition(bands, bands.shape[1] // 2, axis=1)[:, bands.shape[1] // 2]
+        audible = (bands > np.float32(_SILENCE) * bands.sum(axis=1, keepdims=True)).sum(axis=1)
         # The cells next to digital silence are partly silent too.
-        has_noise = minimum_filter1d(typical > _SILENCE * bands.sum(axis=1), 3)
+        has_noise = minimum_filter1d(2 * audible >= bands.shape[1], 3)
         self._peaks.append(max(float(bands.max()), block.dc_power))
         least = np.float32(max(max(self._peaks) * _DYNAMIC_RANGE, _TINY))
         bands = np.maximum(bands, least)
