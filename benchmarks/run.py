@@ -4,7 +4,7 @@ import argparse
 import runpy
 import sys
 
-BENCHMARKS = ("speed", "live", "soak", "scenes", "noise", "unknown", "calibration")
+BENCHMARKS = ("speed", "size", "live", "soak", "scenes", "noise", "unknown", "calibration")
 
 parser = argparse.ArgumentParser(prog="gr-dycocl bench", description=__doc__)
 parser.add_argument("name", nargs="?", default="speed", choices=BENCHMARKS)

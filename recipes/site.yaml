@@ -6,6 +6,7 @@ frame_length: 1024
 start_from_shipped: true
 
 pretraining:
+  method: halves  # with few labels it beats dyco
   steps: 60
   batch_size: 64
   learning_rate: 1e-4

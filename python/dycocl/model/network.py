@@ -26,7 +26,7 @@ class Network(Classifier):
     def __init__(self, config: NetworkConfig, class_count: int) -> None:
         super().__init__()
         self.config = config
-        self.backbone = Backbone(config)
+        self.backbone: Backbone = Backbone(config)
         self.prior_encoder = PriorEncoder(config)
         self.fusion = TokenFusion(config, self.prior_encoder.width, self.backbone.feature_width)
         self.dropout = nn.Dropout(config.dropout)

@@ -53,8 +53,8 @@ class MomentumContrast(Objective):
     @torch.no_grad()
     def after_step(self, progress: float) -> None:
         pull = (1 - self.settings.key_momentum) * (1 + math.cos(math.pi * progress)) / 2
-        keys, queries = (list(each.parameters()) for each in (self.key_encoder, self.query_encoder))
-        torch._foreach_lerp_(keys, queries, pull)
+        keys, queries = self.key_encoder.parameters(), self.query_encoder.parameters()
+        torch._foreach_lerp_(tuple(keys), tuple(queries), pull)
 
 
 class DynamicConsistency(MomentumContrast):
