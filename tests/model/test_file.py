@@ -38,7 +38,8 @@ def test_a_model_comes_back_with_its_names_in_order(model, path):
     loaded = load_model(path)
     frames = torch.randn(3, 128, dtype=torch.complex64)
     assert loaded.description.classes == ("zz", "aa")
-    assert torch.equal(loaded.network(frames), model.network(frames))
+    # MKL rounds differently for weights at other addresses.
+    torch.testing.assert_close(loaded.network(frames), model.network(frames), atol=1e-6, rtol=0)
     assert list(path.parent.iterdir()) == [path]
 
 
