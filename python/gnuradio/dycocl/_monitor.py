@@ -128,7 +128,8 @@ class _Publisher(LookaheadWork):
         wanted: set[str],
         save_to: Path | None,
     ) -> None:
-        buffer_samples = LIVE_BUFFER_SAMPLES if overload == "drop" else LARGEST_PIECE
+        # The next piece can gather while one waits for room, so a file is read in few calls.
+        buffer_samples = LIVE_BUFFER_SAMPLES if overload == "drop" else 2 * LARGEST_PIECE
         super().__init__(
             "monitor", buffer_samples, has_output=False, message_ports=(EMISSIONS, PDUS)
         )
