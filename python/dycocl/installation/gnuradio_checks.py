@@ -117,7 +117,7 @@ def soapy_drivers() -> Verdict:
 
 def _without_gnuradio() -> Verdict:
     loss = "so no blocks, `demo` or SoapySDR radios"
-    trial = [SYSTEM_PYTHON, "-I", "-c", "from gnuradio import gr"]
+    trial = [str(SYSTEM_PYTHON), "-I", "-c", "from gnuradio import gr"]
     if SYSTEM_PYTHON.exists() and subprocess.run(trial, capture_output=True).returncode == 0:
         cure = f"install gr-dycocl in a `{SYSTEM_PYTHON} -m venv --system-site-packages FOLDER`"
         return Verdict("note", f"{SYSTEM_PYTHON} has it, but this Python does not, {loss}", cure)
