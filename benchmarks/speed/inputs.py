@@ -23,8 +23,8 @@ SNR_DB = (12, 30)
 def write_inputs(folder: Path, seconds: float, seed: int) -> dict[str, float]:
     """Raw files at `RATE_HZ`, and an untrained model of the one size that is not shipped."""
     count = round(seconds * RATE_HZ)
-    frames = Simulator(1024, SNR_DB)(2048, torch.Generator().manual_seed(seed)).frames
-    frames.numpy().tofile(folder / "channel.cf32")
+    frames, labels = Simulator(1024, SNR_DB)(2048, torch.Generator().manual_seed(seed))
+    frames[labels.argsort()].numpy().tofile(folder / "channel.cf32")
     for name, band in BANDS.items():
         samples = band_samples(band, count, seed)
         samples.tofile(folder / f"{name}.cf32")

@@ -13,6 +13,7 @@ from dycocl.model.file import load_model
 from dycocl.model.shipped import find_model
 from dycocl.recognition.band_monitor import BandMonitor
 from dycocl.recognition.engine import Engine
+from dycocl.recognition.runtime.cores import core_count
 from dycocl.tuning import Tuning
 from speed.plan import RATE_HZ
 from speed.timing import TRIALS, Measurement, latency, seconds, throughput
@@ -20,7 +21,7 @@ from speed.timing import TRIALS, Measurement, latency, seconds, throughput
 SINGLE_FRAMES = 300
 TRIAL_S = 1.0
 RADIO_PIECE = 1 << 16
-MATRIX_SIDE = {"cpu": 1024, "cuda": 8192}
+MATRIX_SIDE = {"cpu": 256, "cuda": 8192}
 PAPER_PRETRAINING_FRAMES = 50 * 132_000  # 50 epochs of 60% of RML2016.10a
 
 
@@ -61,7 +62,7 @@ def engine_frames(channel: Path, model: str, device: str) -> Measurement:
 
 
 def arithmetic_limits(models: list[str], device: str) -> Measurement:
-    """Each model's MS/s if its multiplications ran as fast as one large matrix product's."""
+    """Each model's MS/s if its multiplications ran as fast as a plain matrix product's."""
     from dycocl.experiments.efficiency import multiply_accumulates
 
     target = prepare_device(device)
@@ -69,7 +70,11 @@ def arithmetic_limits(models: list[str], device: str) -> Measurement:
     matrix = torch.ones(
         side, side, device=target, dtype=torch.half if target.type == "cuda" else None
     )
-    per_s = side**3 / min(seconds(lambda: (matrix @ matrix)[0, 0].item()) for _ in range(10))
+    cores = core_count() if target.type == "cpu" else 1
+    torch.set_num_threads(1)
+    per_s = (
+        cores * side**3 / min(seconds(lambda: (matrix @ matrix)[0, 0].item()) for _ in range(50))
+    )
     limits = {}
     for model in models:
         network = load_model(find_model(model)).network

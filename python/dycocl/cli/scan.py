@@ -59,9 +59,11 @@ def scan(
 ) -> None:
     """List the emissions in recordings. Options override what a file says."""
     interrupt_on_signal()
-    from dycocl.report.html import HtmlReport
+    page = None
+    if report:
+        from dycocl.report.html import HtmlReport
 
-    page = HtmlReport(report, overwrite) if report else None
+        page = HtmlReport(report, overwrite)
     paths = [path for argument in captures for path in _expand(argument)]
     read = capture_opener(rate, freq, sample_format, channel)
     scanner = Scanner(read, model, device, annotate, chapter_count=len(paths) if page else 0)

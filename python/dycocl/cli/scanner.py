@@ -1,8 +1,10 @@
 """What `scan` does with one file, in whichever process it is given to."""
 
+import gc
 import math
 import os
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -43,6 +45,17 @@ def is_folder(argument: str) -> bool:
     return argument != "-" and os.path.isdir(argument)  # noqa: PTH112
 
 
+@contextmanager
+def _loading() -> Iterator[None]:
+    """PyTorch's objects all stay, so a search for garbage only slows the start and the end."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
 @dataclass
 class Scanner:
     """Turns a path into events. Only a fault that every file would meet is raised."""
@@ -68,14 +81,15 @@ class Scanner:
     @cached_property
     def _monitor(self) -> "BandMonitor":
         """Made only once a file has opened, so that a mistyped name is answered at once."""
-        from dycocl.recognition.band_monitor import BandMonitor
+        with _loading():
+            from dycocl.recognition.band_monitor import BandMonitor
 
-        return BandMonitor(
-            model=self.model,
-            device=self.device,
-            keep_baseband=bool(self.chapter_count),
-            warn=self._warnings.append,
-        )
+            return BandMonitor(
+                model=self.model,
+                device=self.device,
+                keep_baseband=bool(self.chapter_count),
+                warn=self._warnings.append,
+            )
 
     def _scan(self, path: str, advance: Advance) -> Iterator[Event]:
         from dycocl.captures.annotator import Annotator
@@ -85,11 +99,13 @@ class Scanner:
         capture = self.read(path)
         annotator = Annotator(capture) if self.annotate else None
 
-        from dycocl.recognition.scanning import scan_pieces
-        from dycocl.report.chapter import Chapter
-
         monitor, chapter = self._monitor, None
+
+        from dycocl.recognition.scanning import scan_pieces
+
         if self.chapter_count:
+            from dycocl.report.chapter import Chapter
+
             chapter = Chapter(monitor.recogniser.name.frame_length, self.chapter_count)
 
         def observed_pieces() -> Iterator["Piece"]:

@@ -1,6 +1,7 @@
 """The `classifier` block."""
 
 import time
+from functools import cache
 from os import PathLike
 from typing import TYPE_CHECKING, Any
 
@@ -20,6 +21,9 @@ CHANGES = "changes"
 
 GATHER_S = 0.03  # the longest that a frame waits for its batch to fill
 SHEDDING_BACKLOG = LIVE_BUFFER_SAMPLES // 2
+ROUNDS = 2  # passes for each core in a batch, so that one which is held up delays the others less
+
+_symbol = cache(pmt.intern)
 
 
 class classifier(LookaheadBlock):
@@ -73,7 +77,7 @@ class _Tagger(LookaheadWork):
 
     def __init__(self, frames: "FrameClassifier", tag_on_change: bool, overload: Overload) -> None:
         engine = frames.engine
-        batch_samples = min(engine.batch_frames * frames.hop, SHEDDING_BACKLOG // 2)
+        batch_samples = min(ROUNDS * engine.batch_frames * frames.hop, SHEDDING_BACKLOG // 2)
         # No more than is needed, because locking a flowgraph empties its buffers.
         needed = LIVE_BUFFER_SAMPLES if overload == "drop" else 2 * batch_samples
         buffer_samples = max(needed, 4 * engine.frame_length)
@@ -93,7 +97,9 @@ class _Tagger(LookaheadWork):
 
     def advance(self, samples: Samples, output: Samples | None, has_ended: bool) -> int:
         assert output is not None
-        self._classify(samples[self._frames.received - self._released :], has_ended)
+        # Letting tagged samples go first makes room for a whole batch to gather.
+        if min(self._frames.received, self._frames.next_start) == self._released:
+            self._classify(samples[self._frames.received - self._released :], has_ended)
         received = self._frames.received
         is_complete = has_ended and received == self._released + len(samples)
         settled = received if is_complete else min(received, self._frames.next_start)
@@ -118,16 +124,19 @@ class _Tagger(LookaheadWork):
 
     def _announce(self, answers: list["Answer"]) -> None:
         origin = self.nitems_written(0) - self._released
-        add_tag = self.add_item_tag
+        add_tag, is_heard = (
+            self.add_item_tag,
+            pmt.is_pair(self.message_subscribers(pmt.intern(CHANGES))),
+        )
         for answer in answers:
             offset = origin + answer.sample_start
             has_changed = answer.modulation != self._last_modulation
-            if has_changed:
-                self._last_modulation = answer.modulation
+            self._last_modulation = answer.modulation
+            if has_changed and is_heard:
                 change = answer._replace(sample_start=offset)._asdict()
                 self.message_port_pub(pmt.intern(CHANGES), to_dictionary(change))
             if has_changed or not self._tag_on_change:
-                add_tag(0, offset, MODULATION, pmt.intern(answer.modulation))
+                add_tag(0, offset, MODULATION, _symbol(answer.modulation))
                 add_tag(0, offset, CONFIDENCE, pmt.from_double(answer.confidence))
 
     def stop(self) -> bool:
