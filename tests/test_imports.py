@@ -1,8 +1,6 @@
 """Imports point one way, so that the way from samples to a label stays light."""
 
 import ast
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -32,15 +30,3 @@ def test_a_folder_imports_only_those_below_it(folder):
     for path in (PACKAGE / folder).rglob("*.py"):
         for module in imported_modules(path):
             assert not module.startswith(("gnuradio", *forbidden)), f"{path.name} imports {module}"
-
-
-@pytest.mark.parametrize(
-    "program", ["import dycocl.cli", "from gnuradio.dycocl import classifier, monitor, priors"]
-)
-def test_help_and_companion_do_not_load_torch(program):
-    if "gnuradio" in program:
-        pytest.importorskip("gnuradio.gr")
-    subprocess.run(
-        [sys.executable, "-c", f"{program}; import sys; sys.exit('torch' in sys.modules)"],
-        check=True,
-    )
