@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 from dycocl.captures import open_capture
-from dycocl.captures.capture import PIECE_SAMPLES
 from dycocl.captures.formats import SampleFormat
+from dycocl.captures.piece import PIECE_SAMPLES
 from dycocl.errors import CaptureError
 from dycocl.tuning import Tuning
 

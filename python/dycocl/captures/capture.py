@@ -8,22 +8,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from dycocl.captures.formats import SampleFormat
-from dycocl.captures.layout import Container, Facts, Layout, Run
+from dycocl.captures.layout import Container, Facts, Layout, Run, first_known
+from dycocl.captures.piece import PIECE_SAMPLES, Piece
 from dycocl.captures.source import BLOCK_BYTES, STANDARD_INPUT, Reader
 from dycocl.errors import CaptureError
 from dycocl.tuning import Tuning
 from dycocl.units import format_hz
-
-PIECE_SAMPLES = 1 << 18
-LIVE_PIECE_S = 0.02  # short beside the delay that a person notices, long beside a call's overhead
-
-
-def live_piece_samples(sample_rate_hz: float) -> int:
-    """A power of two, so that no piece has to wait for the start of a radio's next transfer."""
-    return min(1 << int(sample_rate_hz * LIVE_PIECE_S / 2).bit_length(), PIECE_SAMPLES)
 
 
 @contextmanager
@@ -37,13 +29,6 @@ def faults_of(name: object) -> Iterator[None]:
         raise CaptureError(f"{name}: {error.strerror or error}") from error
 
 
-class Piece(NamedTuple):
-    """Consecutive samples. `tuning` is set where they do not continue the piece before."""
-
-    samples: NDArray[np.complex64]
-    tuning: Tuning | None = None
-
-
 class Margins(NamedTuple):
     """The bytes of a data file before and after its samples, as SigMF counts them."""
 
@@ -51,7 +36,7 @@ class Margins(NamedTuple):
     trailing_bytes: int
 
 
-class _Survey(NamedTuple):
+class _Extent(NamedTuple):
     sample_count: int | None = None
     margins: Margins | None = None
     is_cut_short: bool = False
@@ -100,7 +85,7 @@ class Capture:
     @property
     def known_sample_count(self) -> int | None:
         """None where only reading would tell: for standard input and a compressed file."""
-        return self._survey.sample_count
+        return self._extent.sample_count
 
     @cached_property
     def sample_count(self) -> int:
@@ -112,7 +97,7 @@ class Capture:
     @property
     def margins(self) -> Margins | None:
         """None unless `data_path` holds the samples unpacked, in one row and at one tuning."""
-        return self._survey.margins
+        return self._extent.margins
 
     def describe(self) -> str:
         """The values in use and their origins, as `raw I/Q, cu8 (name), 1 MS/s (--rate), ...`."""
@@ -138,7 +123,7 @@ class Capture:
             parts += [f"{value}{origin}"] if value else []
         if self.channel_count > 1:
             parts.append(f"channel {self.channel} of 0 to {self.channel_count - 1} (--channel)")
-        if self._survey.is_cut_short:
+        if self._extent.is_cut_short:
             parts.append("unfinished, so read as far as it goes")
         return ", ".join(parts)
 
@@ -195,10 +180,10 @@ class Capture:
         return Tuning(facts.sample_rate_hz or self.sample_rate_hz, facts.centre_hz, stated.utc)
 
     @cached_property
-    def _survey(self) -> _Survey:
+    def _extent(self) -> _Extent:
         source = self.layout.source
         if source.size is None:
-            return _Survey()
+            return _Extent()
         count = tunings = first = end = 0
         is_cut_short = False
         # `pieces` reports damage, once it has given the samples that precede it.
@@ -212,12 +197,4 @@ class Capture:
         is_whole_file = source.can_seek and not source.start
         is_one_row = is_whole_file and tunings <= 1 and end - first == count * self._frame_bytes
         margins = Margins(first, source.size - end) if is_one_row else None
-        return _Survey(count, margins, is_cut_short)
-
-
-def first_known(*witnesses: Facts) -> Facts:
-    """Each fact from the first of them that has it."""
-    return Facts._make(
-        next((fact for fact in facts if fact is not None), None)
-        for facts in zip(*witnesses, strict=True)
-    )
+        return _Extent(count, margins, is_cut_short)

@@ -48,3 +48,11 @@ class Layout:
     @property
     def data_path(self) -> Path:
         return self.source.path
+
+
+def first_known(*witnesses: Facts) -> Facts:
+    """Each fact from the first of them that has it."""
+    return Facts._make(
+        next((fact for fact in facts if fact is not None), None)
+        for facts in zip(*witnesses, strict=True)
+    )

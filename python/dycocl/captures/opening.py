@@ -8,9 +8,9 @@ from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
 from dycocl.captures import archive, file_meta, raw, sidecar, sigmf_pair, signatures, wav
-from dycocl.captures.capture import Capture, faults_of, first_known
+from dycocl.captures.capture import Capture, faults_of
 from dycocl.captures.formats import require_format_and_rate
-from dycocl.captures.layout import Container, Facts, Layout
+from dycocl.captures.layout import Container, Facts, Layout, first_known
 from dycocl.captures.source import STANDARD_INPUT, Source
 from dycocl.errors import CaptureError
 from dycocl.tuning import Tuning

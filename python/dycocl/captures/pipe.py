@@ -7,8 +7,8 @@ from collections.abc import Generator
 from datetime import datetime, timezone
 from typing import BinaryIO
 
-from dycocl.captures.capture import Piece, live_piece_samples
 from dycocl.captures.formats import require_format_and_rate
+from dycocl.captures.piece import Piece, live_piece_samples
 from dycocl.captures.signatures import HEAD_BYTES, require_bare_samples
 from dycocl.captures.source import read_fully
 from dycocl.errors import CaptureError

@@ -11,7 +11,7 @@ from typing import Protocol
 
 import numpy as np
 
-from dycocl.captures.capture import Piece
+from dycocl.captures.piece import Piece
 from dycocl.errors import CaptureError
 from dycocl.schedule import Schedule
 from dycocl.tuning import Tuning

@@ -10,8 +10,8 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from urllib.parse import urlsplit
 
-from dycocl.captures.capture import Piece, live_piece_samples
 from dycocl.captures.formats import SampleFormat
+from dycocl.captures.piece import Piece, live_piece_samples
 from dycocl.captures.receiver import SILENCE_LIMIT_S
 from dycocl.errors import CaptureError
 from dycocl.tuning import Tuning

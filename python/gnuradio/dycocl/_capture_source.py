@@ -12,7 +12,7 @@ from gnuradio.dycocl._lifetime import KeptAlive
 from gnuradio.dycocl._lookahead import OUTPUT_SAMPLES, WORK_DONE, Samples
 
 from dycocl.captures import Piece, open_capture
-from dycocl.captures.capture import LIVE_PIECE_S
+from dycocl.captures.piece import LIVE_PIECE_S
 from dycocl.errors import CaptureError
 from dycocl.files import user_path
 from dycocl.report.terminal import printable

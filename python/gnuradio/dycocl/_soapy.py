@@ -9,7 +9,7 @@ import pmt
 from gnuradio import gr, soapy
 from numpy.typing import NDArray
 
-from dycocl.captures.capture import LIVE_PIECE_S, Piece, live_piece_samples
+from dycocl.captures.piece import LIVE_PIECE_S, Piece, live_piece_samples
 from dycocl.captures.receiver import SILENCE_LIMIT_S
 from dycocl.errors import CaptureError
 from dycocl.tuning import Tuning
