@@ -25,6 +25,7 @@ from dycocl.captures.sigmf_pair import MAX_METADATA_BYTES, index_origin, leaves_
 from dycocl.captures.source import Source
 from dycocl.errors import CaptureError
 from dycocl.files import check_writable, write_atomically, writing
+from dycocl.tuning import format_utc
 
 SIGMF_VERSION = "1.2.0"
 _NUMBER_MARK = uuid.uuid4().hex  # in no user's text
@@ -159,7 +160,7 @@ class Annotator:
             [capture] = document["captures"]
             complete(capture, "core:frequency", tuning.centre_hz, options.centre_hz)
             if tuning.utc:
-                capture.setdefault("core:datetime", tuning.utc.strftime("%Y-%m-%dT%H:%M:%S.%fZ"))
+                capture.setdefault("core:datetime", format_utc(tuning.utc))
 
 
 def _metadata_path(capture: Capture) -> Path:

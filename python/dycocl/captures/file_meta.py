@@ -19,7 +19,7 @@ from dycocl.captures.layout import Container, Facts, Layout, Run
 from dycocl.captures.signatures import FILE_META
 from dycocl.captures.source import ENDLESS, Reader, Source
 from dycocl.errors import CaptureError
-from dycocl.tuning import LATEST_UTC
+from dycocl.tuning import EARLIEST_UTC, LATEST_UTC
 
 DETACHED = ".hdr"
 MAX_HEADER_BYTES = 1 << 20
@@ -27,7 +27,6 @@ _BAD_HEADER = f"is damaged, cut short or over the limit of {MAX_HEADER_BYTES >> 
 _FIXED_BYTES = 149
 _UNSET_RATE_HZ = 1.0  # the sink's default
 _CLOCK_TOLERANCE_S = 1e-3
-_EARLIEST_S = 946_684_800  # the year 2000: a device's clock that reads less was never set
 _COMPONENTS = {0: "i8", 1: "i16_le", 2: "i32_le", 3: "i32_le", 5: "f32_le", 6: "f64_le"}
 _NUMBERS = {b"\x03": ">i", b"\x04": ">d", b"\x0b": ">Q", b"\x0d": ">q"}  # by PMT's type byte
 _TRUE = b"\x00"
@@ -152,5 +151,5 @@ def _clock_s(entries: bytes) -> float:
 
 
 def _utc(clock_s: float) -> datetime | None:
-    is_set = _EARLIEST_S <= clock_s < LATEST_UTC.timestamp()
+    is_set = EARLIEST_UTC.timestamp() <= clock_s < LATEST_UTC.timestamp()
     return datetime.fromtimestamp(clock_s, timezone.utc) if is_set else None

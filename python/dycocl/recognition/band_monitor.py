@@ -21,7 +21,7 @@ from dycocl.recognition.recogniser import Recogniser
 from dycocl.recognition.record import Record
 from dycocl.spectrum import Detector, Emission
 from dycocl.spectrum.detector import log_warning
-from dycocl.tuning import Tuning
+from dycocl.tuning import Tuning, format_utc
 
 LARGEST_PIECE = 1 << 18  # bounds the emissions that wait for a name, whatever the caller passes
 # A pass of the network costs as much as 15 frames before it reads any, so emissions are gathered:
@@ -195,7 +195,7 @@ class BandMonitor:
             sample_count=int(emission.sample_count),
             time_s=round(float(self._tuned_at_s + since_tuning_s), 9),
             duration_s=round(float(emission.sample_count / tuning.sample_rate_hz), 9),
-            utc=utc.strftime("%Y-%m-%dT%H:%M:%S.%fZ") if utc else None,
+            utc=format_utc(utc) if utc else None,
             offset_hz=offset_hz,
             freq_hz=None if tuning.centre_hz is None else round(tuning.centre_hz + offset_hz, 1),
             bandwidth_hz=round(float(emission.bandwidth_hz), 1),

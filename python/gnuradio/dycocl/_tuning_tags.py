@@ -11,10 +11,8 @@ from gnuradio.dycocl._capture_source import SEGMENT
 from gnuradio.dycocl._lookahead import Samples
 
 from dycocl.spectrum.detector import GREATEST_HZ, LEAST_RATE_HZ
-from dycocl.tuning import LATEST_UTC, Tuning
+from dycocl.tuning import EARLIEST_UTC, LATEST_UTC, Tuning
 
-# rx_time is the device's clock. One that reads earlier than this was never set to UTC.
-EARLIEST_UTC = datetime(2000, 1, 1, tzinfo=timezone.utc)
 # A time tag that agrees with the count of samples this well marks no gap.
 CLOCK_TOLERANCE = timedelta(milliseconds=1)
 
