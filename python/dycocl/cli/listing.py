@@ -8,7 +8,8 @@ from rich.text import Text
 
 from dycocl.cli.messages import flush_output
 from dycocl.recognition.record import Record
-from dycocl.report.terminal import emission_table, json_line, printable
+from dycocl.report.terminal import emission_table, json_line
+from dycocl.report.text import printable
 
 TABLE_ROWS = 1000  # a longer listing comes as several tables
 UNLIMITED_WIDTH = 1000  # columns; rich would otherwise cut numbers short to fit

@@ -4,7 +4,7 @@ import os
 import sys
 
 from dycocl.errors import DycoclError
-from dycocl.report.terminal import printable
+from dycocl.report.text import printable
 
 
 def complain(problem: Exception | str) -> None:

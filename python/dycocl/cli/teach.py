@@ -23,7 +23,8 @@ from dycocl.cli.options import (
 from dycocl.errors import TeachingError
 from dycocl.files import user_path
 from dycocl.recognition.record import Record
-from dycocl.report.terminal import cells, printable
+from dycocl.report.terminal import cells
+from dycocl.report.text import printable
 from dycocl.units import parse_hz
 
 if TYPE_CHECKING:

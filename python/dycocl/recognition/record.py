@@ -36,6 +36,11 @@ class Record:
     chances: dict[str, float] = field(default_factory=dict, repr=False, compare=False)
     baseband: Baseband | None = field(default=None, repr=False, compare=False)
 
+    @property
+    def centre_hz(self) -> float:
+        """`freq_hz`, or `offset_hz` where the receiver's centre is not known."""
+        return self.offset_hz if self.freq_hz is None else self.freq_hz
+
     def as_dict(self) -> dict[str, Value]:
         """The published fields, in order. `file` is left out where there is none."""
         return {name: getattr(self, name) for name in FIELDS if name != "file" or self.file}

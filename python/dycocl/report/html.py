@@ -9,7 +9,7 @@ from jinja2.utils import htmlsafe_json_dumps
 
 from dycocl.errors import DycoclError
 from dycocl.files import check_writable, write_atomically, writing
-from dycocl.report.terminal import printable
+from dycocl.report.text import printable
 
 MARK = b'<meta name="generator" content="gr-dycocl'  # tells an earlier report from other pages
 HEAD_BYTES = 256

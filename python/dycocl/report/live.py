@@ -8,7 +8,7 @@ from rich.text import Text
 
 from dycocl.recognition.record import Record
 from dycocl.report.repeats import is_repeat
-from dycocl.report.terminal import HEADINGS, cells, centre_hz, empty_table
+from dycocl.report.terminal import HEADINGS, cells, empty_table
 
 MAX_EMITTERS = 200  # more rows than a terminal has; those heard longest ago are forgotten
 FRAME_LINES = 4  # header, status, the count of hidden rows, and the cursor's line
@@ -43,7 +43,7 @@ class LiveTable:
             emitters = _with(emitters, record)
         shown = emitters[-max(1, console.height - FRAME_LINES) :]
         table = empty_table(*HEADINGS, "Count", "Heard")
-        for emitter in sorted(shown, key=lambda each: centre_hz(each.latest)):
+        for emitter in sorted(shown, key=lambda each: each.latest.centre_hz):
             is_on_air = emitter.latest.state != "end"
             heard = "on air" if is_on_air else _age(time.monotonic() - emitter.heard_s)
             row = (*cells(emitter.latest).values(), str(emitter.count), heard)

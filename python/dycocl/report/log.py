@@ -9,7 +9,8 @@ from pathlib import Path
 from dycocl.errors import DycoclError
 from dycocl.files import user_path, writing
 from dycocl.recognition.record import FIELDS, Record, Value
-from dycocl.report.terminal import json_line, printable
+from dycocl.report.terminal import json_line
+from dycocl.report.text import printable
 
 _COLUMNS = tuple(name for name in FIELDS if name != "file")
 _FORMULA_STARTS = ("=", "+", "-", "@")

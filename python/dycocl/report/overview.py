@@ -8,12 +8,12 @@ from numpy.typing import NDArray
 from PIL import Image
 from scipy import fft
 
+from dycocl.report.palette import RAMP
+
 BINS = 512
 HOP = BINS // 2
 SHADES = 32  # more would only spend bytes on the noise's grain
 CONTRAST_DB = (25.0, 70.0)  # the least and the most between the floor and white
-# Blues and white, so that the boxes stand out.
-_RAMP = ((6, 10, 18), (16, 38, 84), (32, 86, 160), (84, 156, 220), (186, 224, 248), (255, 255, 255))
 _WINDOW = np.hanning(BINS).astype(np.float32)
 
 
@@ -64,8 +64,8 @@ class Overview:
         floor_db, peak_db = np.quantile(heard_db, (0.35, 0.9995))
         brightness = (level_db - floor_db) / np.clip(peak_db - floor_db, *CONTRAST_DB)
         image = Image.fromarray((brightness.clip(0, 1) * (SHADES - 1)).round().astype(np.uint8))
-        shades = np.linspace(0, len(_RAMP) - 1, SHADES)
-        channels = [np.interp(shades, range(len(_RAMP)), stops) for stops in np.transpose(_RAMP)]
+        shades = np.linspace(0, len(RAMP) - 1, SHADES)
+        channels = [np.interp(shades, range(len(RAMP)), stops) for stops in np.transpose(RAMP)]
         image.putpalette(np.transpose(channels).astype(np.uint8).tobytes())
         image.save(encoded := io.BytesIO(), "PNG")
         return encoded.getvalue()

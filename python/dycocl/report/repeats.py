@@ -5,13 +5,12 @@ from collections import defaultdict
 from dataclasses import replace
 
 from dycocl.recognition.record import Record
-from dycocl.report.terminal import centre_hz
 
 
 def is_repeat(earlier: Record, later: Record) -> bool:
     """Whether they have one label, and each one's centre lies within the other's band."""
     reach_hz = min(earlier.bandwidth_hz, later.bandwidth_hz) / 2
-    return earlier.label == later.label and abs(centre_hz(earlier) - centre_hz(later)) <= reach_hz
+    return earlier.label == later.label and abs(earlier.centre_hz - later.centre_hz) <= reach_hz
 
 
 class EmitterIndex:
@@ -24,12 +23,11 @@ class EmitterIndex:
 
     def number_of(self, record: Record) -> int | None:
         """The nearest emitter that `record` repeats, or else a new one, if there is room."""
-        numbers, centre = self._by_centre[record.label], centre_hz(record)
+        numbers, centre = self._by_centre[record.label], record.centre_hz
         low = bisect_left(numbers, centre - record.bandwidth_hz / 2, key=self._centre_hz)
         high = bisect_right(numbers, centre + record.bandwidth_hz / 2, key=self._centre_hz)
-        if repeated := [
-            each for each in numbers[low:high] if is_repeat(self._firsts[each], record)
-        ]:
+        repeated = [each for each in numbers[low:high] if is_repeat(self._firsts[each], record)]
+        if repeated:
             return min(repeated, key=lambda number: abs(self._centre_hz(number) - centre))
         if len(self._firsts) == self._most:
             return None
@@ -38,4 +36,4 @@ class EmitterIndex:
         return len(self._firsts) - 1
 
     def _centre_hz(self, number: int) -> float:
-        return centre_hz(self._firsts[number])
+        return self._firsts[number].centre_hz

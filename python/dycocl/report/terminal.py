@@ -8,6 +8,7 @@ from rich.text import Text
 
 from dycocl.classes import UNKNOWN
 from dycocl.recognition.record import Record
+from dycocl.report.text import printable
 from dycocl.units import format_hz
 
 HEADINGS = ("Frequency", "Width", "Signal", "Conf.", "SNR", "Symbols/s", "Length")
@@ -39,7 +40,7 @@ def cells(record: Record) -> dict[str, str]:
     is_positive_offset = record.freq_hz is None and record.offset_hz > 0
     seconds = record.duration_s
     texts = (
-        "+" * is_positive_offset + format_hz(centre_hz(record)),
+        "+" * is_positive_offset + format_hz(record.centre_hz),
         format_hz(record.bandwidth_hz, 3),
         printable(record.label),
         "" if record.label == UNKNOWN else f"{min(record.confidence, 0.99):.0%}",
@@ -48,12 +49,3 @@ def cells(record: Record) -> dict[str, str]:
         f"{seconds * 1e3:.3g} ms" if seconds < 0.9995 else f"{seconds:.1f} s",
     )
     return dict(zip(HEADINGS, texts, strict=True))
-
-
-def centre_hz(record: Record) -> float:
-    return record.offset_hz if record.freq_hz is None else record.freq_hz
-
-
-def printable(text: str, keep: str = "") -> str:
-    """Users' text without the control characters that a terminal would obey."""
-    return "".join(letter if letter.isprintable() or letter in keep else "?" for letter in text)

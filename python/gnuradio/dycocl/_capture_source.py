@@ -15,7 +15,7 @@ from dycocl.captures import Piece, open_capture
 from dycocl.captures.piece import LIVE_PIECE_S
 from dycocl.errors import CaptureError
 from dycocl.files import user_path
-from dycocl.report.terminal import printable
+from dycocl.report.text import printable
 from dycocl.tuning import Tuning
 
 SEGMENT = "capture_segment"  # the tag that marks a break, even where the tuning stays the same

@@ -1,8 +1,10 @@
-"""Colours and type. The waterfall keeps to blues and white, so that the boxes stand out."""
+"""Colours and type."""
 
 import numpy as np
 from PyQt5.QtCore import Qt
 from PyQt5.QtGui import QColor, QFont, qRgb
+
+from dycocl.report.palette import RAMP
 
 BACKGROUND = QColor("#0b1019")
 PLOT = QColor("#060a12")
@@ -22,7 +24,6 @@ FAMILIES = {
 }
 _COLOURS = {name: colour for colour, names in FAMILIES.values() for name in names}
 
-_RAMP = ((6, 10, 18), (16, 38, 84), (32, 86, 160), (84, 156, 220), (186, 224, 248), (255, 255, 255))
 
 LEFT = Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignLeft
 RIGHT = Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignRight
@@ -31,8 +32,8 @@ CENTRE = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextDontClip
 
 def waterfall_colours(brightness: np.ndarray) -> list[int]:
     """A QRgb for each brightness from 0 to 1."""
-    stops = np.linspace(0, 1, len(_RAMP))
-    channels = (np.interp(brightness, stops, values) for values in np.transpose(_RAMP))
+    stops = np.linspace(0, 1, len(RAMP))
+    channels = (np.interp(brightness, stops, values) for values in np.transpose(RAMP))
     return list(map(qRgb, *(channel.astype(int).tolist() for channel in channels)))
 
 
