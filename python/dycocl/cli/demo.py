@@ -18,7 +18,7 @@ from dycocl.recognition.record import Record
 from dycocl.report.terminal import cells
 
 if TYPE_CHECKING:
-    from gnuradio.dycocl.scenes import Scene, Signal
+    from gnuradio.dycocl.scenes import Signal
 
 SIGNAL_COUNT = 14
 SAMPLE_RATE_HZ = 250e3  # slow enough to watch
@@ -40,13 +40,14 @@ def demo(
     try:
         from gnuradio.dycocl._demo import CENTRE_HZ, listen, play
         from gnuradio.dycocl.scenes import match, random_scene
+        from gnuradio.dycocl.scenes.saving import save_scene
     except ImportError as error:
         raise DycoclError(f"the demo needs GNU Radio 3.10: {error}") from error
 
     console = Console(highlight=False, markup=False)
     with console.status("Making a busy band with GNU Radio's modulators") as status:
         scene = random_scene(seed, signal_count=SIGNAL_COUNT, sample_rate_hz=SAMPLE_RATE_HZ)
-        saved = save and _save(scene, CENTRE_HZ, save)
+        saved = save and save_scene(scene, CENTRE_HZ, save)
         status.update("Running it through the monitor block")
         found = listen(scene, model, device)
 
@@ -104,30 +105,3 @@ def _measures(emission: "Signal | Record | None") -> tuple[str, str]:
 
 def _confidence(record: Record | None) -> str:
     return cells(record)["Conf."] if record else ""
-
-
-def _save(scene: "Scene", centre_hz: float, path: Path) -> Path:
-    """Write a new SigMF pair, annotated with the truth, and return its metadata file."""
-    from sigmf.sigmffile import SigMFFile, get_sigmf_filenames
-
-    names = get_sigmf_filenames(path)
-    for name in (names["data_fn"], names["meta_fn"]):
-        if name.exists():
-            raise DycoclError(f"{name} exists already: choose another name for --save")
-    scene.samples.astype("<c8").tofile(names["data_fn"])
-    recording = SigMFFile(
-        data_file=names["data_fn"],
-        global_info={"core:datatype": "cf32_le", "core:sample_rate": scene.sample_rate_hz},
-    )
-    recording.add_capture(0, {"core:frequency": centre_hz})
-    for signal in scene.signals:
-        lower_hz = centre_hz + signal.offset_hz - signal.bandwidth_hz / 2
-        truth = {
-            "core:label": signal.modulation,
-            "core:comment": "as sent",
-            "core:freq_lower_edge": lower_hz,
-            "core:freq_upper_edge": lower_hz + signal.bandwidth_hz,
-        }
-        recording.add_annotation(signal.sample_start, signal.sample_count, truth)
-    recording.tofile(names["meta_fn"])
-    return names["meta_fn"]

@@ -5,9 +5,7 @@ from typing import Annotated
 
 import typer
 
-from dycocl.cli.options import Device
-
-DATA_HELP = "A RadioML file, or a generated set: replica or manner-2018."
+from dycocl.cli.options import DATA_HELP, Device
 
 
 def evaluate(

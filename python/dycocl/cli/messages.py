@@ -16,9 +16,13 @@ def flush_output(text: str = "") -> bool:
     try:
         print(text, end="", flush=True)
     except OSError as error:
-        # Or Python's last flush would meet the failure again.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        discard_output()
         if isinstance(error, BrokenPipeError):
             return False
         raise DycoclError(f"cannot write standard output: {error.strerror}") from error
     return True
+
+
+def discard_output() -> None:
+    """For once standard output has failed, or Python's last flush would meet the failure again."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from dycocl.captures import Capture
 
 OpenCapture = Callable[[str | Path], "Capture"]
+DATA_HELP = "A RadioML file, or a generated set: replica or manner-2018."
 
 
 def _hertz(text: str) -> float:

@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from dycocl.cli.evaluate import DATA_HELP
-from dycocl.cli.options import Device
+from dycocl.cli.options import DATA_HELP, Device
 from dycocl.experiments.catalogue import Preset, find_study, shipped_studies
 from dycocl.files import write_atomically
 

@@ -141,11 +141,8 @@ def _learn(lesson: _Lesson, monitor: "BandMonitor") -> set[str]:
         monitor.recogniser.teach(name, [example.signature for example in choice.taken])
         learnt.add(name)
         repeats = f", and {len(choice.taken) - 1} more like it" * (len(choice.taken) > 1)
-        print(
-            printable(
-                f"{name}: took {_describe(choice.taken[0].record)}{repeats}, in {lesson.path}"
-            )
-        )
+        taken = _describe(choice.taken[0].record)
+        print(printable(f"{name}: took {taken}{repeats}, in {lesson.path}"))
         for record in choice.left[:1]:
             print(f"  left {_describe(record)}; --time and --band choose another signal")
     if missing := [name for name in names if name not in learnt]:

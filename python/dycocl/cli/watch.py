@@ -15,6 +15,7 @@ import typer
 from rich.console import Console
 from rich.live import Live
 
+from dycocl.cli.messages import discard_output
 from dycocl.cli.options import Device, Format, Freq, Json, Model, Rate, parse_interval
 from dycocl.cli.stopping import interrupt_on_signal
 from dycocl.errors import CaptureError
@@ -66,7 +67,7 @@ def watch(
     settle: Settle = Schedule.settle_s,
     model: Model = "",
     device: Device = "auto",
-    json: Json = False,
+    as_json: Json = False,
 ) -> None:
     """List the emissions in a band, live. A radio's rate is 2.4M unless --rate says otherwise."""
     from dycocl.captures.pipe import Pipe
@@ -93,11 +94,11 @@ def watch(
     monitor = BandMonitor(model=model, device=device, live=True, warn=_say)
     try:
         interrupt_on_signal()
-        _run(stream, monitor, json)
+        _run(stream, monitor, as_json)
     except KeyboardInterrupt:
         pass
-    except BrokenPipeError:  # Python's last flush would meet the closed pipe again
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except BrokenPipeError:
+        discard_output()
 
 
 def _radio_opener(source: str) -> Callable[[float, float | None], "Radio"]:
