@@ -106,7 +106,7 @@ class Scanner:
         if self.chapter_count:
             from dycocl.report.chapter import Chapter
 
-            chapter = Chapter(monitor.recogniser.name.frame_length, self.chapter_count)
+            chapter = Chapter(monitor.recogniser.namer.frame_length, self.chapter_count)
 
         def observed_pieces() -> Iterator["Piece"]:
             """The report shares the monitor's pieces, since a pipe cannot be read twice."""

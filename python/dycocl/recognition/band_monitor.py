@@ -63,7 +63,7 @@ class BandMonitor:
         self._keep_baseband = keep_baseband
         self._warn = warn
         self._tuning = tuning
-        self._namer = ThreadPoolExecutor(1, "naming")
+        self._naming_thread = ThreadPoolExecutor(1, "naming")
         self.reset()
 
     def set_model(self, model: str | PathLike[str]) -> None:
@@ -148,7 +148,7 @@ class BandMonitor:
         is_overdue = self._position - self._batched_at >= BATCH_SAMPLES
         if self._unnamed and (wait or is_overdue or len(self._unnamed) >= BATCH_EMISSIONS):
             recogniser, emissions, self._unnamed = self.recogniser, self._unnamed, []
-            findings = self._namer.submit(recogniser.name, emissions)
+            findings = self._naming_thread.submit(recogniser.namer, emissions)
             self._batches.append(_Batch(recogniser, emissions, findings))
             self._batched_at = self._position
         records = []
@@ -187,7 +187,10 @@ class BandMonitor:
         since_tuning_s = (sample_start - self._tuned_at) / tuning.sample_rate_hz
         utc = tuning.utc and tuning.utc.astimezone(timezone.utc) + timedelta(seconds=since_tuning_s)
         offset_hz = round(float(emission.offset_hz), 1)
-        baseband = emission.stretches[0] if has_ended and emission.stretches else None
+        baseband = None
+        if self._keep_baseband and has_ended and emission.stretches:
+            first = emission.stretches[0]
+            baseband = replace(first, sample_start=self._detecting_from + first.sample_start)
         return Record(
             id=earlier.id if earlier else next(self._ids),
             state="end" if has_ended else "update" if earlier else "start",
@@ -206,9 +209,7 @@ class BandMonitor:
             confidence=round(finding.confidence, 3),
             label=label,
             chances=finding.chances,
-            baseband=replace(baseband, sample_start=self._detecting_from + baseband.sample_start)
-            if baseband and self._keep_baseband
-            else None,
+            baseband=baseband,
         )
 
 

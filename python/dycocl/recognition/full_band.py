@@ -82,6 +82,6 @@ class FullBandProbe:
 
     def _close(self, stop: int) -> list[Emission]:
         ended, self._open = self._open, None
-        return (
-            [replace(ended, state="end", sample_count=stop - ended.sample_start)] if ended else []
-        )
+        if not ended:
+            return []
+        return [replace(ended, state="end", sample_count=stop - ended.sample_start)]

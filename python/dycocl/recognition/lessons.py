@@ -39,9 +39,8 @@ def find_examples(
     for record in _signals(capture, monitor):
         busy.append(range(record.sample_start, record.sample_start + record.sample_count))
         for region, found in zip(regions, candidates, strict=True):
-            is_contender = len(found) < MOST_CANDIDATES or _energy(record) > _energy(
-                found[-1].record
-            )
+            has_room = len(found) < MOST_CANDIDATES
+            is_contender = has_room or _energy(record) > _energy(found[-1].record)
             if is_contender and _lies_in(record, region):
                 found.append(Example(record, monitor.recogniser.signature_of(record.id)))
                 found[:] = heapq.nlargest(MOST_CANDIDATES, found, lambda each: _energy(each.record))
@@ -50,7 +49,7 @@ def find_examples(
 
 def _signals(capture: Capture, monitor: BandMonitor) -> Iterator[Record]:
     """An example is measured once and then used for good, so it gets all of its frames."""
-    with monitor.recogniser.name.thoroughly():
+    with monitor.recogniser.namer.thoroughly():
         yield from filter(is_signal, scan_capture(capture, monitor))
 
 

@@ -129,9 +129,8 @@ class EmissionNamer:
         return is_plain and chances.max() >= SURE_CHANCE
 
     def _is_ofdm_by_prefix(self, case: _Case, chances: Chances) -> bool:
-        is_noise_like = chances[self._is_noise_like].sum() > 0.5 and not self._is_sure(
-            case, chances
-        )
+        is_sure = self._is_sure(case, chances)
+        is_noise_like = chances[self._is_noise_like].sum() > 0.5 and not is_sure
         may_be = OFDM in self.classes and (case.emission.backdrop or is_noise_like)
         return may_be and case.has_prefix
 

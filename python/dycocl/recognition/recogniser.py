@@ -26,7 +26,7 @@ class Recogniser:
     """
 
     def __init__(self, engine: Engine) -> None:
-        self.name = EmissionNamer(engine)
+        self.namer = EmissionNamer(engine)
         self.classes = engine.classes
         self.taught = engine.model.description.taught  # replaced whole, never changed in place
         self._model = engine.model
@@ -82,7 +82,7 @@ class Recogniser:
             and min(distance(a, b) for a in self.taught[name] for b in examples) < CONFUSABLE
         ]
 
-    def check_output(self, path: Path) -> None:
+    def check_destination(self, path: Path) -> None:
         """Refuse a path that cannot be written, or holds something which saving would lose."""
         if not path.parent.is_dir():
             raise TeachingError(f"{path}: there is no folder {path.parent}")
@@ -92,7 +92,7 @@ class Recogniser:
     def save(self, path: Path, overwrite: bool = False) -> None:
         """Write the weights and the taught signals, as one model file."""
         if not overwrite:
-            self.check_output(path)
+            self.check_destination(path)
         description = self._model.description.model_copy(update={"taught": self.taught})
         save_model(replace(self._model, description=description), path)
         self._own_files.add(path.resolve())

@@ -38,6 +38,5 @@ def zoom_on_line(stretch: Baseband, bandwidth_hz: float) -> tuple[Baseband, floa
     rest = whole - line
     if rest.std() > MOST_UNSTEADINESS * rest.mean():
         return None
-    return Baseband(
-        samples, stretch.sample_rate_hz, stretch.sample_start, slice(0, len(active))
-    ), width_hz
+    zoomed = Baseband(samples, stretch.sample_rate_hz, stretch.sample_start, slice(0, len(active)))
+    return zoomed, width_hz

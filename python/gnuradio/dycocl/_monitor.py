@@ -76,7 +76,7 @@ class monitor(LookaheadBlock):
             warn=gr.logger("monitor").warn,
         )
         if saved:
-            band.recogniser.check_output(saved)
+            band.recogniser.check_destination(saved)
         wanted = _wanted_modulations(
             baseband, {*band.recogniser.classes, *band.recogniser.taught, UNKNOWN}
         )
