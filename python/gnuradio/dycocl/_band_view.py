@@ -7,14 +7,9 @@ import numpy as np
 import pmt
 from gnuradio import gr
 from gnuradio.dycocl._lifetime import KeptAlive
-from gnuradio.dycocl._lookahead import (
-    COMMANDS,
-    LIVE_BUFFER_SAMPLES,
-    forget_buffer_size,
-    large_buffer,
-)
-from gnuradio.dycocl._messages import to_dictionary
-from gnuradio.dycocl._record_receiver import PORT, RecordReceiver
+from gnuradio.dycocl._messages import COMMANDS, EMISSIONS, to_dictionary
+from gnuradio.dycocl._record_receiver import RecordReceiver
+from gnuradio.dycocl._streams import LIVE_BUFFER_SAMPLES, forget_buffer_size, large_buffer
 from gnuradio.dycocl._tuning_tags import TuningTags
 from gnuradio.dycocl.view.history import History
 from gnuradio.dycocl.view.widget import BandWidget
@@ -61,9 +56,9 @@ class band_view(gr.hier_block2):
         sink = _SampleSink(shown, self._tags)
         # Two blocks, because one would stop with its stream, before the monitor's last records.
         self.connect(self, sink.buffer, sink)
-        self.message_port_register_hier_in(PORT)
+        self.message_port_register_hier_in(EMISSIONS)
         receiver = RecordReceiver("band_view", shown.add_record)
-        self.msg_connect(self, PORT, receiver, PORT)
+        self.msg_connect(self, EMISSIONS, receiver, EMISSIONS)
 
         receiver.message_port_register_out(pmt.intern(COMMANDS))
         self.message_port_register_hier_out(COMMANDS)

@@ -9,7 +9,7 @@ import numpy as np
 import pmt
 from gnuradio import gr
 from gnuradio.dycocl._lifetime import KeptAlive
-from gnuradio.dycocl._lookahead import OUTPUT_SAMPLES, WORK_DONE, Samples
+from gnuradio.dycocl._streams import OUTPUT_SAMPLES, SEGMENT, WORK_DONE, Samples
 
 from dycocl.captures import Piece, open_capture
 from dycocl.captures.piece import LIVE_PIECE_S
@@ -18,7 +18,6 @@ from dycocl.files import user_path
 from dycocl.report.text import printable
 from dycocl.tuning import Tuning
 
-SEGMENT = "capture_segment"  # the tag that marks a break, even where the tuning stays the same
 _EPOCH = datetime(1970, 1, 1, tzinfo=timezone.utc)
 
 

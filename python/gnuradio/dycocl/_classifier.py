@@ -6,8 +6,9 @@ from os import PathLike
 from typing import TYPE_CHECKING, Any
 
 import pmt
-from gnuradio.dycocl._lookahead import LIVE_BUFFER_SAMPLES, LookaheadBlock, LookaheadWork, Samples
+from gnuradio.dycocl._lookahead import LookaheadBlock, LookaheadWork
 from gnuradio.dycocl._messages import to_dictionary
+from gnuradio.dycocl._streams import LIVE_BUFFER_SAMPLES, Samples
 
 from dycocl.recognition.worker import Overload, check_overload
 from dycocl.report.shedding import SheddingLog
@@ -124,10 +125,8 @@ class _Tagger(LookaheadWork):
 
     def _announce(self, answers: list["Answer"]) -> None:
         origin = self.nitems_written(0) - self._released
-        add_tag, is_heard = (
-            self.add_item_tag,
-            pmt.is_pair(self.message_subscribers(pmt.intern(CHANGES))),
-        )
+        add_tag = self.add_item_tag
+        is_heard = pmt.is_pair(self.message_subscribers(pmt.intern(CHANGES)))
         for answer in answers:
             offset = origin + answer.sample_start
             has_changed = answer.modulation != self._last_modulation

@@ -3,7 +3,8 @@
 import signal
 
 from gnuradio import blocks, dycocl, gr
-from gnuradio.dycocl._record_receiver import PORT, RecordReceiver
+from gnuradio.dycocl._messages import EMISSIONS
+from gnuradio.dycocl._record_receiver import RecordReceiver
 from gnuradio.dycocl.scenes import Scene
 
 from dycocl.recognition.record import Record
@@ -17,7 +18,7 @@ def listen(scene: Scene, model: str, device: str) -> list[Record]:
     monitor = dycocl.monitor(scene.sample_rate_hz, CENTRE_HZ, model, device)
     flowgraph = gr.top_block("demo")
     flowgraph.connect(blocks.vector_source_c(scene.samples.tolist()), monitor)
-    flowgraph.msg_connect(monitor, PORT, RecordReceiver("demo", found.append), PORT)
+    flowgraph.msg_connect(monitor, EMISSIONS, RecordReceiver("demo", found.append), EMISSIONS)
     flowgraph.run()
     return found
 
@@ -34,7 +35,7 @@ def play(scene: Scene, model: str, device: str) -> None:
     flowgraph = gr.top_block("demo")
     flowgraph.connect(blocks.vector_source_c(scene.samples.tolist(), repeat=True), throttle, view)
     flowgraph.connect(throttle, monitor)
-    flowgraph.msg_connect(monitor, PORT, view, PORT)
+    flowgraph.msg_connect(monitor, EMISSIONS, view, EMISSIONS)
 
     signal.signal(signal.SIGINT, lambda *_: application.quit())
     view.widget.show()

@@ -14,29 +14,16 @@ import numpy as np
 import pmt
 from gnuradio import blocks, gr
 from gnuradio.dycocl._lifetime import KeptAlive
-from gnuradio.dycocl._messages import from_command
-from numpy.typing import NDArray
+from gnuradio.dycocl._messages import COMMANDS, from_command
+from gnuradio.dycocl._streams import (
+    OUTPUT_SAMPLES,
+    WORK_DONE,
+    Samples,
+    forget_buffer_size,
+    large_buffer,
+)
 
-Samples = NDArray[np.complex64]
-
-LIVE_BUFFER_SAMPLES = 1 << 21  # rides out a slow batch without holding up a radio
-OUTPUT_SAMPLES = 1 << 17
 POLL_S = 0.002
-WORK_DONE = -1
-NO_LIMIT = -1
-COMMANDS = "commands"
-
-
-def large_buffer(sample_count: int) -> blocks.copy:
-    """A block that passes complex samples on, and holds this many for those after it."""
-    buffer = blocks.copy(gr.sizeof_gr_complex)
-    buffer.set_min_output_buffer(0, sample_count)  # without the port, a copy ignores it
-    return buffer
-
-
-def forget_buffer_size(block: gr.basic_block) -> None:
-    """For `stop`: GNU Radio notes the size as a maximum, and at a restart ignores the minimum."""
-    block.set_max_output_buffer(0, NO_LIMIT)
 
 
 class LookaheadWork(KeptAlive, gr.basic_block):

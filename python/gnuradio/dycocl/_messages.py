@@ -1,4 +1,4 @@
-"""Records as PMT messages."""
+"""Records and commands as PMT messages."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -9,6 +9,10 @@ from pydantic import ConfigDict, TypeAdapter
 
 from dycocl.recognition.record import Record, Value
 from dycocl.spectrum.emission import Baseband
+
+# Ports that more than one block has.
+COMMANDS = "commands"
+EMISSIONS = "emissions"
 
 # Wrapped in a tuple, because a bare dataclass accepts no configuration from outside.
 _RECORD = TypeAdapter(

@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, Any
 
 import pmt
 from gnuradio import gr
-from gnuradio.dycocl._lookahead import LIVE_BUFFER_SAMPLES, LookaheadBlock, LookaheadWork, Samples
-from gnuradio.dycocl._messages import to_message, to_pdu
+from gnuradio.dycocl._lookahead import LookaheadBlock, LookaheadWork
+from gnuradio.dycocl._messages import EMISSIONS, to_message, to_pdu
 from gnuradio.dycocl._record_receiver import serve_stopped_receivers
+from gnuradio.dycocl._streams import LIVE_BUFFER_SAMPLES, Samples
 from gnuradio.dycocl._tuning_tags import TuningTags
 
 from dycocl.classes import UNKNOWN
@@ -23,7 +24,6 @@ from dycocl.tuning import Tuning
 if TYPE_CHECKING:
     from dycocl.recognition.band_monitor import BandMonitor
 
-EMISSIONS = "emissions"
 PDUS = "pdus"
 EVERY_MODULATION = "all"
 
@@ -196,11 +196,8 @@ class _Publisher(LookaheadWork):
     def _publish(self, records: list[Record]) -> None:
         for record in records:
             self.message_port_pub(pmt.intern(EMISSIONS), to_message(record))
-            if record.baseband and self._wanted & {
-                EVERY_MODULATION,
-                record.modulation,
-                record.label,
-            }:
+            names = {EVERY_MODULATION, record.modulation, record.label}
+            if record.baseband and self._wanted & names:
                 self.message_port_pub(pmt.intern(PDUS), to_pdu(record, record.baseband))
         serve_stopped_receivers()
 

@@ -6,11 +6,9 @@ from collections.abc import Callable
 import pmt
 from gnuradio import gr
 from gnuradio.dycocl._lifetime import KeptAlive, stopped_blocks
-from gnuradio.dycocl._messages import from_message
+from gnuradio.dycocl._messages import EMISSIONS, from_message
 
 from dycocl.recognition.record import Record
-
-PORT = "emissions"
 
 
 class RecordReceiver(KeptAlive, gr.basic_block):
@@ -20,8 +18,8 @@ class RecordReceiver(KeptAlive, gr.basic_block):
         super().__init__(name=name, in_sig=None, out_sig=None)
         self._on_record = on_record
         self._complain = gr.logger(name).warn
-        self.message_port_register_in(pmt.intern(PORT))
-        self.set_msg_handler(pmt.intern(PORT), self._on_message)
+        self.message_port_register_in(pmt.intern(EMISSIONS))
+        self.set_msg_handler(pmt.intern(EMISSIONS), self._on_message)
         self._lock = threading.Lock()
         self.keep_alive()
 
@@ -33,8 +31,8 @@ class RecordReceiver(KeptAlive, gr.basic_block):
     def take_queued(self) -> None:
         """The messages that the scheduler has abandoned."""
         with self._lock:
-            while not self.empty_p(pmt.intern(PORT)):
-                self._on_message(self.delete_head_nowait(pmt.intern(PORT)))
+            while not self.empty_p(pmt.intern(EMISSIONS)):
+                self._on_message(self.delete_head_nowait(pmt.intern(EMISSIONS)))
 
     def _on_message(self, message: pmt.pmt_base) -> None:
         try:

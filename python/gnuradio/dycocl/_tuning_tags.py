@@ -7,8 +7,7 @@ from typing import Any
 
 import pmt
 from gnuradio import gr
-from gnuradio.dycocl._capture_source import SEGMENT
-from gnuradio.dycocl._lookahead import Samples
+from gnuradio.dycocl._streams import SEGMENT, Samples
 
 from dycocl.spectrum.detector import GREATEST_HZ, LEAST_RATE_HZ
 from dycocl.tuning import EARLIEST_UTC, LATEST_UTC, Tuning
