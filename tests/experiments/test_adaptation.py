@@ -8,9 +8,9 @@ from sklearn.linear_model import LogisticRegression
 from dycocl.errors import DataError, ModelError
 from dycocl.experiments import adaptation
 from dycocl.experiments.adaptation import Adapted, feature_reader
-from dycocl.experiments.data import open_data
 from dycocl.experiments.dataset import DataSet
 from dycocl.experiments.evaluation import evaluate
+from dycocl.experiments.opening import open_data
 from dycocl.experiments.radioml import load_radioml
 from dycocl.model.file import load_model
 from dycocl.model.shipped import find_model

@@ -7,8 +7,8 @@ from typer.testing import CliRunner
 from dycocl.cli import app
 from dycocl.errors import DycoclError, RecipeError
 from dycocl.experiments.catalogue import Preset, find_study, shipped_studies
-from dycocl.experiments.data import open_data
 from dycocl.experiments.networks import build_network
+from dycocl.experiments.opening import open_data
 from dycocl.experiments.runner import run_study
 from dycocl.experiments.study import load_study
 from dycocl.experiments.trainer import Trainer

@@ -27,7 +27,7 @@ def evaluate(
 ) -> None:
     """Adapt a model with a few labelled frames, and score it on the rest. No file is changed."""
     from dycocl.experiments import evaluation
-    from dycocl.experiments.data import open_data
+    from dycocl.experiments.opening import open_data
     from dycocl.model.device import prepare_device
     from dycocl.model.file import load_model
     from dycocl.model.shipped import find_model

@@ -14,8 +14,8 @@ from torch import Tensor
 from torch.nn import functional
 
 from dycocl.errors import ModelError
-from dycocl.experiments.data import over_frames
 from dycocl.experiments.dataset import DataSet
+from dycocl.experiments.feeding import over_frames
 from dycocl.model.classifier import Classifier
 from dycocl.model.file import Model
 from dycocl.model.network import sharpened_log_probabilities

@@ -1,5 +1,6 @@
 """Labelled frames, and ways to divide them that put no sample on both sides."""
 
+import hashlib
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -128,6 +129,13 @@ class DataSet:
         """A mask of the rows that share no sample with a taken one."""
         steps = (-1, 0, 1) if self.overlapping else (0,)
         return ~np.isin(self.stored_rows, np.add.outer(self.stored_rows[taken], steps))
+
+
+def fingerprint(data: DataSet) -> str:
+    """Changes with the rows and their labels, and with the samples of a few frames."""
+    sampled = data.frames(np.linspace(0, len(data) - 1, 64))
+    parts = (data.stored_rows, data.labels, data.snr_db, sampled, np.array(data.classes))
+    return hashlib.sha256(b"".join(part.tobytes() for part in parts)).hexdigest()
 
 
 def _index(rows: ArrayLike) -> Rows:

@@ -8,8 +8,9 @@ from torch import Tensor
 
 from dycocl.experiments import metrics
 from dycocl.experiments.adaptation import Adapted, model_reader
-from dycocl.experiments.data import held_back_shots, over_frames
 from dycocl.experiments.dataset import DataSet
+from dycocl.experiments.feeding import over_frames
+from dycocl.experiments.parts import held_back_shots
 from dycocl.experiments.results import summarise
 from dycocl.model.file import Model
 

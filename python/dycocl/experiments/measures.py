@@ -10,9 +10,10 @@ from sklearn.metrics import confusion_matrix
 
 from dycocl.errors import DataError
 from dycocl.experiments import metrics
-from dycocl.experiments.data import Parts, over_frames
 from dycocl.experiments.dataset import DataSet
 from dycocl.experiments.efficiency import efficiency
+from dycocl.experiments.feeding import over_frames
+from dycocl.experiments.parts import Parts
 from dycocl.experiments.smoothness import smoothness
 from dycocl.experiments.study import Focus
 from dycocl.experiments.trainer import Trained

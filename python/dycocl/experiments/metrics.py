@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 from sklearn.metrics import f1_score
 from torch import Tensor
 
-from dycocl.experiments.data import over_frames
 from dycocl.experiments.dataset import DataSet
+from dycocl.experiments.feeding import over_frames
 from dycocl.model.network import sharpened_log_probabilities
 
 AMBIGUOUS_MARGIN = 0.3

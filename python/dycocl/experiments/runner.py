@@ -9,10 +9,11 @@ import torch
 
 from dycocl.errors import RecipeError
 from dycocl.experiments.baselines import APPROXIMATIONS
-from dycocl.experiments.data import divide, fingerprint, open_data
-from dycocl.experiments.dataset import DataSet
+from dycocl.experiments.dataset import DataSet, fingerprint
 from dycocl.experiments.measures import Measures, Outcome
 from dycocl.experiments.networks import build_network
+from dycocl.experiments.opening import open_data
+from dycocl.experiments.parts import divide
 from dycocl.experiments.results import Results, Row, compare, summarise
 from dycocl.experiments.study import Study
 from dycocl.experiments.trainer import Trainer, digest

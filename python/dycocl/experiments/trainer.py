@@ -12,25 +12,24 @@ from torch import Tensor
 
 from dycocl.errors import DataError
 from dycocl.experiments.adaptation import Adapted, feature_reader, model_reader
-from dycocl.experiments.data import Parts, Pool, fingerprint
-from dycocl.experiments.dataset import DataSet
-from dycocl.experiments.metrics import probabilities
+from dycocl.experiments.curve import CurveTracing
+from dycocl.experiments.dataset import DataSet, fingerprint
+from dycocl.experiments.feeding import Pool
 from dycocl.experiments.networks import build_network
-from dycocl.experiments.trial import Trial, TrialFinetuning, in_steps
+from dycocl.experiments.parts import Parts
+from dycocl.experiments.trial import Trial, in_steps
 from dycocl.model.classifier import Classifier
 from dycocl.model.file import Model
 from dycocl.model.priors import unit_power
 from dycocl.simulation.generated import REPLICA
 from dycocl.training.checkpoint import Checkpoint
 from dycocl.training.data import Batches, Source, derive_seed
-from dycocl.training.finetuning import FuzzyClassification
 from dycocl.training.halves import HalvesContrast
 from dycocl.training.loop import Step, fit
 from dycocl.training.objective import Objective
 from dycocl.training.pretraining import PRETRAINING_METHODS
 from dycocl.training.recipe import Stage
 
-CURVE_FRAMES_PER_CELL = 10
 NETWORK_SETTINGS = {"network", "sizes", "ablations", "width"}
 
 
@@ -75,11 +74,11 @@ class Trainer:
             return Trained(Adapted(read, parts.labelled, self.device), encoder, [])
 
         tuning = in_steps(trial.finetuning, len(parts.labelled))
-        watched = _Watched(network, tuning, parts.validation, trial.curve_points)
+        tracing = CurveTracing(network, tuning, parts.validation, trial.curve_points)
         history = digest(history, tuning, fingerprint(parts.labelled), trial.curve_points)
         source = Pool(parts.labelled)
-        self._fit("fine-tuning", watched, tuning, source, derive_seed(seed, 1), history)
-        return Trained(network, encoder, watched.curve.tolist())
+        self._fit("fine-tuning", tracing, tuning, source, derive_seed(seed, 1), history)
+        return Trained(network, encoder, tracing.curve.tolist())
 
     def _fit(
         self, name: str, objective: Objective, stage: Stage, source: Source, seed: int, key: str
@@ -107,25 +106,3 @@ def _unlabelled(trial: Trial, training: DataSet) -> tuple[Source, str]:
     if training.frame_length != REPLICA.frame_length:
         raise DataError(f"this study needs frames of {REPLICA.frame_length}, as the replica has")
     return REPLICA, "replica"
-
-
-class _Watched(FuzzyClassification):
-    """Scores the validation part now and then. No score chooses the weights: the last are kept."""
-
-    curve: Tensor
-
-    def __init__(
-        self, network: Classifier, settings: TrialFinetuning, validation: DataSet, points: int
-    ) -> None:
-        super().__init__(network, settings)
-        self._validation = validation.at_most(CURVE_FRAMES_PER_CELL, seed=0)
-        self.register_buffer("curve", torch.zeros(min(points, settings.steps)))
-
-    def after_step(self, progress: float) -> None:
-        super().after_step(progress)
-        step, points = round(progress * self.settings.steps), len(self.curve)
-        point = step * points // self.settings.steps
-        if (step + 1) * points // self.settings.steps > point:
-            answers = probabilities(self.eval().network, self._validation, self.curve.device)
-            self.curve[point] = (answers.argmax(1) == self._validation.labels).mean()
-            self.train()

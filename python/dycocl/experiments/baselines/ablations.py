@@ -40,6 +40,8 @@ class _Concatenation(nn.Linear):
 
 
 class _EvenGate(nn.Module):
+    """Equal scores, so that each stream has half of the weight in every frame."""
+
     def forward(self, streams: Tensor) -> Tensor:
         return streams.new_zeros(len(streams), 2)
 

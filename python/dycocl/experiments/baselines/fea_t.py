@@ -1,4 +1,4 @@
-"""FEA-T, the frame-wise embedding aided Transformer of Chen et al.."""
+"""FEA-T, the frame-wise embedding aided Transformer of Chen et al."""
 
 import torch
 from torch import Tensor, nn
