@@ -11,7 +11,7 @@ from dycocl.experiments.catalogue import STUDY_FOLDER, Preset
 from dycocl.experiments.figures import DRAWINGS
 from dycocl.experiments.trial import Trial
 from dycocl.settings import Settings, explain
-from dycocl.training.recipe import read_yaml
+from dycocl.training.yaml_file import read_yaml
 
 Layer = dict[str, Any]  # some of a trial's settings
 Measure = Literal["scores", "noise", "map", "smoothness", "efficiency"]

@@ -57,9 +57,8 @@ def fit(
         except torch.OutOfMemoryError as error:
             raise RecipeError("the GPU is out of memory; lower batch_size") from error
         ranks.average_gradients(objective.parameters())
-        if not torch.nn.utils.clip_grad_norm_(
-            objective.parameters(), GRADIENT_NORM_LIMIT
-        ).isfinite():
+        norm = torch.nn.utils.clip_grad_norm_(objective.parameters(), GRADIENT_NORM_LIMIT)
+        if not norm.isfinite():
             raise RecipeError(f"training diverged at step {step + 1}; lower learning_rate")
         for optimiser in optimisers:
             optimiser.step()

@@ -48,10 +48,8 @@ def run_recipe(
         _copy_all_but_heads(load_model(shipped_model(recipe.frame_length)).network, network)
     if recipe.start_from:
         earlier = load_model(recipe.start_from)
-        if (earlier.description.network, earlier.description.classes) != (
-            recipe.network,
-            material.classes,
-        ):
+        made = earlier.description
+        if made.network != recipe.network or made.classes != material.classes:
             raise RecipeError(f"start_from: {recipe.start_from} has another size or other classes")
         network = earlier.network
     stage_numbers = itertools.count()

@@ -1,10 +1,8 @@
 """The YAML recipe that says how a model is made. The defaults are the papers' settings."""
 
-from collections.abc import Hashable
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
-import yaml
 from pydantic import (
     Field,
     NonNegativeFloat,
@@ -22,6 +20,7 @@ from dycocl.model.config import SIZES, NetworkConfig
 from dycocl.model.limits import LONGEST_FRAME
 from dycocl.settings import Settings, explain
 from dycocl.simulation.generated import REPLICA
+from dycocl.training.yaml_file import read_yaml
 
 
 class Stage(Settings):
@@ -97,30 +96,6 @@ class Recipe(Settings):
             raise ValueError("give start_from or start_from_shipped, not both")
         _ = self.network  # refuses a frame length that the size cannot divide
         return self
-
-
-class _UniqueKeyLoader(yaml.SafeLoader):
-    """PyYAML would let a repeated key silently replace the first."""
-
-    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Hashable, Any]:
-        keys = [key.value for key, _ in node.value]
-        for position, key in enumerate(keys):
-            if key in keys[:position]:
-                raise yaml.YAMLError(f"the key {key} is given twice")
-        return super().construct_mapping(node, deep)
-
-
-def read_yaml(path: Path) -> dict[str, Any]:
-    try:
-        with path.open("rb") as file:
-            content = yaml.load(file, _UniqueKeyLoader)
-    except OSError as error:
-        raise RecipeError(f"{path}: {error.strerror}") from error
-    except (yaml.YAMLError, ValueError, RecursionError) as error:  # a false date; endless nesting
-        raise RecipeError(f"{path}: not valid YAML: {' '.join(str(error).split())}") from error
-    if not isinstance(content, dict):
-        raise RecipeError(f"{path}: holds no settings, which are lines such as `key: value`")
-    return content
 
 
 def load_recipe(path: Path) -> Recipe:
