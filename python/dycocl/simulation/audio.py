@@ -38,9 +38,8 @@ def speech(draw: Draw, top: Tensor) -> Tensor:
 
 def music(draw: Draw, top: Tensor) -> Tensor:
     """Noise that falls with frequency, under a few held notes."""
-    tilt = (1 + (draw.frequency / (top * draw.log_uniform(0.03, 1))).square()) ** -draw.uniform(
-        0, 1
-    )
+    corner = top * draw.log_uniform(0.03, 1)
+    tilt = (1 + (draw.frequency / corner).square()) ** -draw.uniform(0, 1)
     notes = 1 + draw.chance(0.04, draw.length) * draw.sometimes(0.6, draw.log_uniform(2, 30))
     return normalised(filtered(draw.normal(draw.length), tilt * notes * _audio_band(draw, top)))
 

@@ -54,9 +54,8 @@ def _resource_grid(draw: Draw, count: int, size: int, bandwidth: Tensor) -> Tens
     first = draw.sometimes(0.3, draw.integers(count), count)
     symbol = (torch.arange(count, device=draw.device) - first)[..., None]
     # A quadratic phase keeps the training symbols' envelope nearly flat.
-    training = phasor(subcarrier.square() / (2 * size * bandwidth) + 0.1 * draw.normal(size))[
-        :, None
-    ]
+    cycles = subcarrier.square() / (2 * size * bandwidth) + 0.1 * draw.normal(size)
+    training = phasor(cycles)[:, None]
     grid = torch.where((symbol >= 0) & (symbol < 4), training, grid)
     short_training = 2 * training * (subcarrier % 4 == 0)
     grid = torch.where((symbol >= 0) & (symbol < 2), short_training, grid)

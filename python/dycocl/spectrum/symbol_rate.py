@@ -154,7 +154,7 @@ def _keying_grid(
 
 
 def _midpoint(values: NDArray[np.float32]) -> np.float32:
-    """Halfway between the two levels that the values gather at."""
+    """Halfway between the two levels that the values gather at, by two rounds of k-means."""
     middle = values.sum() / np.float32(len(values))
     for _ in range(2):
         if levels := _means(values, values > middle):
@@ -191,8 +191,7 @@ def _edge_grid(wave: NDArray[np.float32], valid: NDArray[np.bool_], bandwidth: f
     if power[best] < (np.log(high - low) + _MARGIN / 2) * len(times):
         return _NO_LINE
     # Each packet of a train has its own phase, so only nearby edges are compared.
-    groups = ticks[: len(ticks) // _LEAST_EDGES * _LEAST_EDGES].reshape(-1, _LEAST_EDGES)[
-        :_MOST_GROUPS
-    ]
+    count = min(len(ticks) // _LEAST_EDGES, _MOST_GROUPS)
+    groups = ticks[: count * _LEAST_EDGES].reshape(-1, _LEAST_EDGES)
     coherence = np.abs(np.exp(2j * np.pi * best / size * groups).mean(axis=1)).mean()
     return _Line(float(coherence), best / size * _TICKS / shortest)
