@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
+from itertools import cycle
 from typing import Any, NamedTuple
 
 import matplotlib
@@ -68,9 +69,8 @@ def _map(figure: Figure, results: Results) -> None:
     """Of the first seed."""
     for row, axes in zip(results.rows, _panels(figure, len(results.rows)), strict=False):
         points, labels = (np.array(row.seeds[0]["map"][key]) for key in ("points", "labels"))
-        for label in np.unique(labels):
+        for label, colour in zip(np.unique(labels), cycle(COLOURS)):
             across, up = points[labels == label].T
-            colour = COLOURS[label % len(COLOURS)]
             axes.scatter(across, up, s=8, color=colour, label=results.classes[label])
         axes.set(title=_name(row, results), xticks=[], yticks=[])
     _legend(figure)
