@@ -51,7 +51,8 @@ def reproduce(
         results = run_study(plan, Trainer(checkpoints, own_device, report), announce)
         if not ranks.is_first():
             return
-    folder = output / f"{path.stem}-{preset.value}-{Path(plan.data).stem}"
+    name = f"{path.stem}-{preset.value}-{Path(plan.data).stem}"
+    folder = output / (f"{name}-{seeds}-seeds" if seeds else name)
     _write(results, plan.figures, folder)
 
 
