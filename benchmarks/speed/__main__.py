@@ -55,7 +55,10 @@ def main() -> None:
         suite = Suite(Path(folder), options.device)
         for group in [options.only] if options.only else GROUPS:
             for row in getattr(suite, group)():
-                print(f"timed {row.subject}: {row.interface}", file=sys.stderr)
+                figures = ", ".join(
+                    f"{key} {rounded(value):g}" for key, value in row.figures.items()
+                )
+                print(f"{row.subject}, {row.interface}: {figures}", file=sys.stderr)
                 rows.append(row)
     console.print(table(rows))
     result = {

@@ -53,11 +53,7 @@ def monitor(band: Path, device: str) -> Measurement:
 
 
 def priors(channel: Path) -> Measurement:
-    def chain() -> tuple[gr.basic_block, ...]:
-        block = dycocl.priors(BINS)
-        return blocks.stream_to_vector(ITEM, BINS), block
-
-    return _timed(channel, 50_000_000, chain)
+    return _timed(channel, 50_000_000, lambda: (dycocl.priors(BINS),))
 
 
 def capture_source(band: Path) -> Measurement:
