@@ -30,10 +30,10 @@ def without_neighbours(frames: Tensor) -> Tensor:
     gain = torch.cat((sides[0], sides[1].flip(1)), dim=1)
     kept = (bands * gain).mean(1)
     is_suspect = (gain < 1).any(1) & (kept > LEAST_KEPT_POWER)
-    # A GPU filters every frame, since picking some out would make it wait for the host.
-    rows = is_suspect.nonzero().flatten() if frames.is_cpu else slice(None)
     if frames.is_cpu and not is_suspect.any():
         return frames
+    # A GPU filters every frame, since picking some out would make it wait for the host.
+    rows = is_suspect.nonzero().flatten() if frames.is_cpu else slice(None)
     filtered = spectrum[rows].unflatten(1, (BANDS, -1)) * gain[rows, :, None].sqrt()
     # The receiver's DC beats too, but anything stronger there is the channel's own carrier.
     filtered[:, 0, 0] *= power(filtered[:, 0, 0]) > GREATEST_DC * kept[rows] * frames.shape[1] ** 2

@@ -96,14 +96,19 @@ class _Tagger(LookaheadWork):
         self._released = 0  # since this start, like the classifier's own counts
         return super().start()
 
+    @property
+    def _settled(self) -> int:
+        """The samples, since this start, that can gain no further tag."""
+        return min(self._frames.received, self._frames.next_start)
+
     def advance(self, samples: Samples, output: Samples | None, has_ended: bool) -> int:
         assert output is not None
         # Letting tagged samples go first makes room for a whole batch to gather.
-        if min(self._frames.received, self._frames.next_start) == self._released:
+        if self._settled == self._released:
             self._classify(samples[self._frames.received - self._released :], has_ended)
         received = self._frames.received
         is_complete = has_ended and received == self._released + len(samples)
-        settled = received if is_complete else min(received, self._frames.next_start)
+        settled = received if is_complete else self._settled
         count = min(settled - self._released, len(output))
         output[:count] = samples[:count]
         self._released += count
