@@ -21,16 +21,23 @@ def classifier(hop, smoothing):
 @settings(derandomize=True, deadline=None, max_examples=25)
 @given(
     cuts=st.lists(st.integers(0, 2000), max_size=6),
+    waits=st.lists(st.booleans(), min_size=6, max_size=6),
     hop=st.sampled_from([50, 128, 300]),
     smoothing=st.sampled_from([1, 4]),
 )
-def test_answers_do_not_depend_on_the_cuts(signals, cuts, hop, smoothing):
+def test_answers_do_not_depend_on_the_cuts(signals, cuts, waits, hop, smoothing):
     samples = np.concatenate([signals.psk(2, 1000), signals.psk(4, 1000)])
     frames = classifier(hop, smoothing)
     frames.reset()
     whole = frames.process(samples)
     frames.reset()
-    pieces = [a for piece in np.split(samples, sorted(cuts)) for a in frames.process(piece)]
+    pieces = []
+    for piece, wait in zip(
+        np.split(samples, sorted(cuts)), [*waits[: len(cuts)], True], strict=True
+    ):
+        pieces += frames.process(piece, wait)
+        piece[:] = 0  # the caller may reuse its buffer at once
+        assert len(pieces) == len(range(0, frames.settled, hop))
     assert [a.sample_start for a in whole] == list(range(0, 2000 - 127, hop))
     assert [a[:2] for a in pieces] == [a[:2] for a in whole]
     assert [a.confidence for a in pieces] == pytest.approx([a.confidence for a in whole], abs=1e-4)
@@ -41,6 +48,13 @@ def test_frames_keep_their_places_after_a_skip(signals):
     frames.process(signals.noise(200))
     assert frames.skip(300) == 3
     assert [answer.sample_start for answer in frames.process(signals.noise(300))] == [512, 640]
+
+
+def test_answers_under_way_outlast_a_skip(signals):
+    frames = FrameClassifier(128)
+    assert frames.process(signals.noise(256), wait=False) == []
+    assert frames.skip(256) == 2
+    assert [answer.sample_start for answer in frames.process(signals.noise(128))] == [0, 128, 512]
 
 
 def test_smoothing_outvotes_one_odd_frame(signals):

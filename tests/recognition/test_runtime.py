@@ -7,6 +7,8 @@ import pytest
 import torch
 
 from dycocl.errors import ModelError
+from dycocl.model.config import compact, paper
+from dycocl.model.file import Description, Model, save_model
 from dycocl.model.network import sharpened_log_probabilities
 from dycocl.recognition.engine import Engine
 from dycocl.recognition.runtime.gpu import half_precision_pass
@@ -26,9 +28,29 @@ def frames_for(engine, count):
 
 @every_model
 @pytest.mark.parametrize("count", [0, 1, 9])
-@torch.no_grad()
 def test_the_engine_agrees_with_the_network_as_trained(signals, name, count):
-    engine = Engine(name, "cpu")
+    assert_agrees_with_its_network(Engine(name, "cpu"), signals, count)
+
+
+@pytest.mark.parametrize(
+    "config",
+    [
+        compact(256).model_copy(update={"attention_heads": 1, "depth": 2, "window": 4}),
+        paper(64).model_copy(update={"attention_heads": 2, "depth": 1, "lstm_stride": 64}),
+    ],
+)
+def test_so_does_a_network_of_another_shape(signals, config, tmp_path):
+    torch.manual_seed(0)
+    model = Model.untrained(Description(network=config, classes=("a", "b", "c")))
+    for weights in model.modules.parameters():
+        weights.data += 0.05 * torch.randn_like(weights)  # some biases begin at zero
+    save_model(model, tmp_path / "model")
+    for count in (1, 9):
+        assert_agrees_with_its_network(Engine(tmp_path / "model", "cpu"), signals, count)
+
+
+@torch.no_grad()
+def assert_agrees_with_its_network(engine, signals, count):
     model, length = engine.model, engine.frame_length
     frames = (signals.psk(8, 9 * length) + signals.noise(9 * length, 0.3)).reshape(9, length)
     features = model.network.features(torch.tensor(frames))
@@ -37,6 +59,7 @@ def test_the_engine_agrees_with_the_network_as_trained(signals, name, count):
     reading = engine.read(frames[:count])
     np.testing.assert_allclose(reading.probabilities, expected[:count], atol=1e-4)
     np.testing.assert_allclose(reading.embeddings, model.projector(features)[:count], atol=1e-4)
+    np.testing.assert_allclose(engine.probabilities(frames[:count]), expected[:count], atol=1e-4)
 
 
 def test_frames_of_another_length_are_refused():

@@ -5,7 +5,7 @@ from torch import Tensor, nn
 
 from dycocl.model.config import NetworkConfig
 from dycocl.model.layers import TransformerBlock, activation, perceptron
-from dycocl.model.priors import gramian_fields
+from dycocl.model.priors import gramian_fields, in_parts
 
 PRIORS = 2
 
@@ -32,7 +32,7 @@ class PriorEncoder(nn.Module):
     def forward(self, priors: Tensor) -> Tensor:
         images = gramian_fields(priors, self.gaf_size).contiguous(memory_format=torch.channels_last)
         spatial = self.spatial_output(self.spatial(images).mean((2, 3)))
-        steps = priors.unflatten(-1, (-1, self.lstm_stride)).permute(2, 0, 1, 3).flatten(2)
+        steps = in_parts(priors, priors.shape[2] // self.lstm_stride).permute(2, 0, 1, 3).flatten(2)
         temporal = self.temporal(steps)[0].mean(0)
         weights = self.gate(torch.cat((spatial, temporal), dim=1)).softmax(1)  # Eq. 13
         return self.output(weights[:, :1] * spatial + weights[:, 1:] * temporal)  # Eq. 14

@@ -32,7 +32,7 @@ class ConvolutionStack(nn.Sequential):
 
     def forward(self, series: Tensor) -> Tensor:
         image = series.unsqueeze(2).contiguous(memory_format=torch.channels_last)
-        return super().forward(image).squeeze(2).transpose(1, 2)
+        return super().forward(image).flatten(2).transpose(1, 2)
 
 
 class TransformerBlock(nn.Module):
@@ -52,9 +52,17 @@ class TransformerBlock(nn.Module):
 
     def forward(self, tokens: Tensor, bias: Tensor | None = None) -> Tensor:
         """`bias` [1, heads, tokens, tokens] is added to the attention scores."""
-        projected = self.query_key_value(self.attention_norm(tokens))
-        by_head = projected.unflatten(-1, (3 * self.heads, -1)).transpose(1, 2)
-        query, key, value = by_head.split(self.heads, dim=1)
-        attended = functional.scaled_dot_product_attention(query, key, value, attn_mask=bias)
-        tokens = tokens + self.dropout(self.attention_output(attended.transpose(1, 2).flatten(2)))
-        return tokens + self.dropout(self.mlp(self.mlp_norm(tokens)))
+        group, width = tokens.shape[1:]
+        rows = tokens.reshape(-1, width)  # a plain matrix, whose products take their bias along
+        rows = rows + self.dropout(self.attend(self.attention_norm(rows), group, bias))
+        return (rows + self.dropout(self.mlp(self.mlp_norm(rows)))).view(-1, group, width)
+
+    def attend(self, rows: Tensor, group: int, bias: Tensor | None) -> Tensor:
+        """[G * group, width] to the same shape."""
+        head_width = self.attention_output.in_features // self.heads
+        by_head = self.query_key_value(rows).view(-1, group, 3 * self.heads, head_width)
+        query, key, value = by_head.transpose(1, 2).split(self.heads, dim=1)
+        attended = functional.scaled_dot_product_attention(
+            query, key, value, attn_mask=bias, scale=head_width**-0.5
+        )
+        return self.attention_output(attended.transpose(1, 2).reshape(-1, rows.shape[1]))

@@ -54,9 +54,14 @@ def physical_priors(frames: Tensor) -> Tensor:
     return torch.stack((cycle_spectrum(frames), regularised_envelope(frames)), dim=1)
 
 
+def in_parts(priors: Tensor, count: int) -> Tensor:
+    """[B, P, L] to [B, P, count, L / count]. Exporting `unflatten` would fix the batch's size."""
+    return priors.reshape(-1, priors.shape[1], count, priors.shape[2] // count)
+
+
 def gramian_fields(priors: Tensor, size: int) -> Tensor:
     """Priors [B, P, L] to their summation and difference fields, [B, 2P, size, size] (Eq. 47)."""
-    cosine = 2 * min_max(priors.unflatten(-1, (size, -1)).mean(-1)) - 1
+    cosine = 2 * min_max(in_parts(priors, size).mean(-1)) - 1
     # Sum and difference formulas avoid arccos, whose slope is infinite at the ±1 that scaling hits.
     sine = (1 - cosine.square()).clamp_min(0).sqrt()
     cos_row, sin_row = cosine.unsqueeze(-1), sine.unsqueeze(-1)

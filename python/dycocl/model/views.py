@@ -38,7 +38,7 @@ def extra_views(frames: Tensor) -> tuple[Tensor, Tensor]:
     the phase step's size, where FSK shows its clock; and of the spectrum itself, where OFDM shows
     its cyclic prefix.
     """
-    length = frames.shape[1]
+    length = int(frames.shape[1])  # a constant, also when this is traced
     spectrum = torch.fft.fft(frames)
     density = power(spectrum)
     bands = density.unflatten(-1, (NOISE_BANDS, -1)).mean(-1)

@@ -1,5 +1,7 @@
 """Naming each frame of a stream that holds one channel."""
 
+from collections import deque
+from concurrent.futures import Future, ThreadPoolExecutor
 from os import PathLike
 from typing import Any, NamedTuple
 
@@ -10,11 +12,44 @@ from numpy.typing import NDArray
 from dycocl.recognition.decision import Decider
 from dycocl.recognition.engine import DEFAULT_FRAME_LENGTH, Engine
 
+MOST_BATCHES = 2  # under way at once, so that no core waits for the caller
+
 
 class Answer(NamedTuple):
     sample_start: int  # the frame's first sample, counted since the last reset
     modulation: str
     confidence: float
+
+
+class _Judge:
+    """Answers for an unbroken run of frames under one model."""
+
+    def __init__(self, engine: Engine, smoothing: int) -> None:
+        self._decide = Decider(engine.classes, engine.calibration.noise_guards)
+        self._smoothing = smoothing
+        self._recent: NDArray[Any] = np.zeros((smoothing, len(engine.classes)))
+
+    def __call__(self, starts: range, probabilities: NDArray[np.float32]) -> list[Answer]:
+        answers, confidence = self._decide(self._smooth(probabilities))
+        names = [self._decide.names[answer] for answer in answers.tolist()]
+        return list(map(Answer, starts, names, confidence.tolist()))
+
+    def _smooth(self, probabilities: NDArray[np.float32]) -> NDArray[np.floating]:
+        """Frames without evidence stay without, and do not dilute their neighbours."""
+        if self._smoothing == 1:
+            return probabilities
+        history = np.concatenate((self._recent, probabilities))
+        self._recent = history[-self._smoothing :]
+        running = history.cumsum(0)
+        sums = running[self._smoothing :] - running[: -self._smoothing]
+        has_evidence = probabilities.any(1, keepdims=True)
+        return has_evidence * sums / np.maximum(sums.sum(1, keepdims=True), 1)
+
+
+class _Batch(NamedTuple):
+    starts: range
+    judge: _Judge
+    probabilities: Future[NDArray[np.float32]]
 
 
 class FrameClassifier:
@@ -39,7 +74,8 @@ class FrameClassifier:
         self.engine = self._latest_engine = Engine(model, device, frame_length)
         self.hop = hop or frame_length
         self.smoothing = smoothing
-        self._pending: NDArray[np.complex64]  # from `next_start` on
+        self._pending: NDArray[np.complex64]  # from `_next_start` on
+        self._callers = ThreadPoolExecutor(MOST_BATCHES, "batch")
         self.reset()
 
     def set_model(self, model: str | PathLike[str]) -> None:
@@ -47,55 +83,67 @@ class FrameClassifier:
         self._latest_engine = Engine(model, str(self.engine.device), self.engine.frame_length)
 
     def reset(self) -> None:
-        self.next_start = 0  # every frame that starts before this sample is settled
         self.received = 0
+        self._next_start = 0
+        self._batches: deque[_Batch] = deque()  # under way, the oldest first
         self._forget()
 
-    def process(self, samples: NDArray[np.complex64]) -> list[Answer]:
-        """The answers for the frames that `samples` [n] completes."""
+    @property
+    def settled(self) -> int:
+        """The samples, since the last reset, among which no unanswered frame starts."""
+        unanswered = self._batches[0].starts.start if self._batches else self._next_start
+        return min(self.received, unanswered)
+
+    def process(self, samples: NDArray[np.complex64], wait: bool = True) -> list[Answer]:
+        """The answers for the frames that `samples` [n] completes.
+
+        A caller that has more samples at hand is served faster without `wait`. It gets the same
+        answers in the same order, but the latest come from a later call.
+        """
         if self._latest_engine is not self.engine:
-            self._start_deciding()
-        between_frames = max(0, self.next_start - self.received)
-        self.received += len(samples)
-        pending = np.concatenate((self._pending, samples[between_frames:]), dtype=np.complex64)
-        if len(pending) < self.engine.frame_length:
-            self._pending = pending
-            return []
-        frames = sliding_window_view(pending, self.engine.frame_length)[:: self.hop]
-        starts = range(self.next_start, self.next_start + len(frames) * self.hop, self.hop)
-        self.next_start = starts.stop
-        self._pending = pending[len(frames) * self.hop :].copy()
-        answers, confidence = self._decide(self._smooth(self.engine.probabilities(frames)))
-        names = [self._decide.names[answer] for answer in answers.tolist()]
-        return list(map(Answer, starts, names, confidence.tolist()))
+            self._start_judging()
+        starts, frames = self._cut(samples)
+        if starts and not wait:
+            probabilities = self._callers.submit(self.engine.probabilities, frames)
+            self._batches.append(_Batch(starts, self._judge, probabilities))
+        answers = []
+        while len(self._batches) >= (1 if wait else MOST_BATCHES):
+            batch = self._batches.popleft()
+            answers += batch.judge(batch.starts, batch.probabilities.result())
+        if starts and wait:
+            answers += self._judge(starts, self.engine.probabilities(frames))
+        return answers
 
     def skip(self, count: int) -> int:
         """Pass over `count` samples, and return the frames lost. Later frames keep their place."""
         self.received += count
-        lost = len(range(self.next_start, self.received, self.hop))
-        self.next_start += lost * self.hop
+        lost = len(range(self._next_start, self.received, self.hop))
+        self._next_start += lost * self.hop
         self._forget()
         return lost
 
+    def _cut(self, samples: NDArray[np.complex64]) -> tuple[range, NDArray[np.complex64]]:
+        """Where the frames start that `samples` completes, and those frames, out of a copy."""
+        length = self.engine.frame_length
+        between_frames = max(0, self._next_start - self.received)
+        self.received += len(samples)
+        pending = np.concatenate((self._pending, samples[between_frames:]), dtype=np.complex64)
+        if len(pending) < length:
+            self._pending = pending
+            return range(0), np.empty((0, length), np.complex64)
+        frames = sliding_window_view(pending, length, writeable=True)[:: self.hop]
+        starts = range(self._next_start, self._next_start + len(frames) * self.hop, self.hop)
+        self._next_start = starts.stop
+        self._pending = pending[len(frames) * self.hop :].copy()
+        return starts, frames
+
     def _forget(self) -> None:
         self._pending = np.empty(0, np.complex64)
-        self._start_deciding()
+        self._start_judging()
 
-    def _start_deciding(self) -> None:
+    def _start_judging(self) -> None:
         self.engine = self._latest_engine
-        self._decide = Decider(self.engine.classes, self.engine.calibration.noise_guards)
-        self._recent: NDArray[Any] = np.zeros((self.smoothing, len(self.engine.classes)))
-
-    def _smooth(self, probabilities: NDArray[np.float32]) -> NDArray[np.floating]:
-        """Frames without evidence stay without, and do not dilute their neighbours."""
-        if self.smoothing == 1:
-            return probabilities
-        history = np.concatenate((self._recent, probabilities))
-        self._recent = history[-self.smoothing :]
-        running = history.cumsum(0)
-        sums = running[self.smoothing :] - running[: -self.smoothing]
-        has_evidence = probabilities.any(1, keepdims=True)
-        return has_evidence * sums / np.maximum(sums.sum(1, keepdims=True), 1)
+        self._judge = _Judge(self.engine, self.smoothing)
 
 
 def _whole(name: str, value: float, least: int) -> int:

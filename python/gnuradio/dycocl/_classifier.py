@@ -22,7 +22,7 @@ CHANGES = "changes"
 
 GATHER_S = 0.03  # the longest that a frame waits for its batch to fill
 SHEDDING_BACKLOG = LIVE_BUFFER_SAMPLES // 2
-ROUNDS = 2  # passes for each core in a batch, so that one which is held up delays the others less
+HELD_BATCHES = 4  # one leaves, two are classified, and one gathers
 
 _symbol = cache(pmt.intern)
 
@@ -78,9 +78,9 @@ class _Tagger(LookaheadWork):
 
     def __init__(self, frames: "FrameClassifier", tag_on_change: bool, overload: Overload) -> None:
         engine = frames.engine
-        batch_samples = min(ROUNDS * engine.batch_frames * frames.hop, SHEDDING_BACKLOG // 2)
+        batch_samples = min(engine.batch_frames * frames.hop, SHEDDING_BACKLOG // HELD_BATCHES)
         # No more than is needed, because locking a flowgraph empties its buffers.
-        needed = LIVE_BUFFER_SAMPLES if overload == "drop" else 2 * batch_samples
+        needed = LIVE_BUFFER_SAMPLES if overload == "drop" else HELD_BATCHES * batch_samples
         buffer_samples = max(needed, 4 * engine.frame_length)
         super().__init__("classifier", buffer_samples, has_output=True, message_ports=(CHANGES,))
         self.shed = SheddingLog(self.log.warn, "frames")
@@ -96,19 +96,14 @@ class _Tagger(LookaheadWork):
         self._released = 0  # since this start, like the classifier's own counts
         return super().start()
 
-    @property
-    def _settled(self) -> int:
-        """The samples, since this start, that can gain no further tag."""
-        return min(self._frames.received, self._frames.next_start)
-
     def advance(self, samples: Samples, output: Samples | None, has_ended: bool) -> int:
         assert output is not None
         # Letting tagged samples go first makes room for a whole batch to gather.
-        if self._settled == self._released:
+        if self._frames.settled == self._released:
             self._classify(samples[self._frames.received - self._released :], has_ended)
         received = self._frames.received
         is_complete = has_ended and received == self._released + len(samples)
-        settled = received if is_complete else self._settled
+        settled = received if is_complete else self._frames.settled
         count = min(settled - self._released, len(output))
         output[:count] = samples[:count]
         self._released += count
@@ -126,7 +121,8 @@ class _Tagger(LookaheadWork):
         is_due = has_ended or time.monotonic() - self._classified_at >= GATHER_S
         if is_due or len(unseen) >= self._batch_samples:
             self._classified_at = time.monotonic()
-            self._announce(self._frames.process(unseen[: self._batch_samples]))
+            batch = unseen[: self._batch_samples]
+            self._announce(self._frames.process(batch, wait=len(batch) == len(unseen)))
 
     def _announce(self, answers: list["Answer"]) -> None:
         origin = self.nitems_written(0) - self._released

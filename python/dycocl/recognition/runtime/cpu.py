@@ -1,8 +1,5 @@
 """Inference on a CPU: each core takes whole passes."""
 
-import numpy as np
-import torch
-
 from dycocl.recognition.runtime.cores import core_count, core_pool
 from dycocl.recognition.runtime.export import exported
 from dycocl.recognition.runtime.inference import Frames, Inference, Rows
@@ -14,7 +11,7 @@ MOST_UNSHARED_SAMPLES = 1 << 10  # so few are not worth waking another thread
 
 class CpuRunner:
     def __init__(self, inference: Inference) -> None:
-        self._prepare, self._layers = inference.prepare, exported(inference)
+        self._pass = exported(inference)
         self._cores, self._pool = core_count(), core_pool()
         self._most_frames = max(1, PASS_SAMPLES // inference.frame_length)
         self._least_frames = max(1, LEAST_SHARED_SAMPLES // inference.frame_length)
@@ -24,11 +21,9 @@ class CpuRunner:
         rounds = max(1, -(-len(frames) // self.batch_frames))
         size = max(self._least_frames, -(-len(frames) // (rounds * self._cores)))
 
-        @torch.inference_mode()
         def fill(start: int) -> None:
             rows = slice(start, start + size)
-            batch = torch.from_numpy(np.array(frames[rows], np.complex64, order="C"))
-            results = self._layers(self._prepare(batch), len(outputs))
+            results = self._pass(frames[rows], len(outputs))
             for output, result in zip(outputs, results, strict=True):
                 output[rows] = result
 

@@ -1,4 +1,7 @@
-"""Handing a model's layers to ONNX Runtime, which runs them without holding Python's lock."""
+"""A pass as recorded graphs, which run without Python's lock and its cost for each step.
+
+TorchScript replays the signal processing, and ONNX Runtime runs the layers.
+"""
 
 import io
 import os
@@ -6,9 +9,14 @@ import threading
 import warnings
 from collections import deque
 
+import numpy as np
+import onnx
 import torch
+from torch import Tensor
 
-from dycocl.recognition.runtime.inference import Inference, Rows
+from dycocl.recognition.isolation import suspect_neighbours, without_neighbours
+from dycocl.recognition.runtime.folding import fold_for_cpu
+from dycocl.recognition.runtime.inference import Frames, Inference, Rows
 
 # Its official builds report usage to their maker, unless this is set before they load.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
@@ -16,51 +24,80 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 import onnxruntime
 
 OUTPUTS = ["probabilities", "embeddings"]
+BATCH_AXIS = "frames"
 OPSET = 20  # the first with GELU
 ERRORS_ONLY = 3
 
 _exporting = threading.Lock()  # the exporter keeps global state
-_latest: deque[tuple[object, "Layers"]] = deque(maxlen=4)
+_latest: deque[tuple[object, "ExportedPass"]] = deque(maxlen=4)
 
 
-def exported(inference: Inference) -> "Layers":
+def exported(inference: Inference) -> "ExportedPass":
     """Blocks with the same weights, whatever they were taught, share one export."""
-    with _exporting:
+    with _exporting, warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # tracing warns of each size that it takes as fixed
         if inference.identity not in dict(_latest):
-            _latest.append((inference.identity, Layers(inference)))
+            _latest.append((inference.identity, ExportedPass(inference)))
         return dict(_latest)[inference.identity]
 
 
-class Layers:
-    """`Inference.forward` on NumPy arrays. Any number of threads may call it at once."""
+class ExportedPass:
+    """`Inference` on NumPy arrays. Any number of threads may call it at once."""
 
     def __init__(self, inference: Inference) -> None:
-        example = inference.prepare(torch.ones(1, inference.frame_length, dtype=torch.complex64))
+        frames = torch.ones(2, inference.frame_length, dtype=torch.complex64)
+        self._layers = _Layers(inference, inference.prepare(frames))
+        self._suspect, self._describe = (
+            torch.jit.trace(step, frames, check_trace=False)
+            for step in (suspect_neighbours, lambda frames: inference.describe(frames))
+        )
+
+    def __call__(self, frames: Frames, output_count: int) -> list[Rows]:
+        batch = torch.from_numpy(np.require(frames, np.complex64, ("C", "ALIGNED", "WRITEABLE")))
+        # TorchScript's optimiser finds nothing here, and would hold up the first passes.
+        with torch.inference_mode(), torch.jit.optimized_execution(False):
+            inputs = self._describe(without_neighbours(*self._suspect(batch)))
+        return self._layers(inputs, output_count)
+
+
+class _Layers:
+    """A session always runs its whole graph, so each kind of call gets one when it first comes."""
+
+    def __init__(self, inference: Inference, example: tuple[Tensor, ...]) -> None:
         self._inputs = [f"input_{position}" for position in range(len(example))]
+        fold_for_cpu(inference)
         graph = io.BytesIO()
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            # By tracing, which takes a third of a second. The newer exporter fails on the LSTM.
-            torch.onnx.export(
-                inference,
-                example,
-                graph,  # type: ignore[arg-type]
-                dynamo=False,
-                opset_version=OPSET,
-                input_names=self._inputs,
-                output_names=OUTPUTS,
-                dynamic_axes={name: {0: "frames"} for name in (*self._inputs, *OUTPUTS)},
-            )
+        # By tracing, which takes a third of a second. The newer exporter fails on the LSTM.
+        torch.onnx.export(
+            inference,
+            example,
+            graph,  # type: ignore[arg-type]
+            dynamo=False,
+            opset_version=OPSET,
+            input_names=self._inputs,
+            output_names=OUTPUTS,
+            dynamic_axes={name: {0: BATCH_AXIS} for name in (*self._inputs, *OUTPUTS)},
+        )
+        self._graph = onnx.utils.Extractor(onnx.load_from_string(graph.getvalue()))
+        self._sessions: dict[tuple[int, bool], onnxruntime.InferenceSession] = {}
+        self._starting = threading.Lock()
+
+    def __call__(self, inputs: tuple[Tensor, ...], output_count: int) -> list[Rows]:
+        kind = output_count, len(inputs[0]) == 1
+        with self._starting:
+            if kind not in self._sessions:
+                self._sessions[kind] = self._start(*kind)
+        feed = {name: each.numpy() for name, each in zip(self._inputs, inputs, strict=True)}
+        return self._sessions[kind].run(None, feed)
+
+    def _start(self, output_count: int, is_single_frame: bool) -> onnxruntime.InferenceSession:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         options.log_severity_level = ERRORS_ONLY
-        options.enable_mem_pattern = False  # which would be planned anew for each batch size
-        self._session = onnxruntime.InferenceSession(
-            graph.getvalue(), options, ["CPUExecutionProvider"]
+        options.enable_mem_pattern = is_single_frame  # which is planned anew for each batch size
+        if is_single_frame:  # a third of the graph only works out shapes, and now folds away
+            options.add_free_dimension_override_by_name(BATCH_AXIS, 1)
+        graph = self._graph.extract_model(self._inputs, OUTPUTS[:output_count])
+        return onnxruntime.InferenceSession(
+            graph.SerializeToString(), options, ["CPUExecutionProvider"]
         )
-        self._only_what_is_asked = onnxruntime.RunOptions()
-        self._only_what_is_asked.only_execute_path_to_fetches = True
-
-    def __call__(self, inputs: tuple[torch.Tensor, ...], output_count: int) -> list[Rows]:
-        feed = {name: each.numpy() for name, each in zip(self._inputs, inputs, strict=True)}
-        return self._session.run(OUTPUTS[:output_count], feed, self._only_what_is_asked)

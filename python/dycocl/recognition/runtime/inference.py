@@ -1,19 +1,18 @@
 """A model's pass over a batch, in two parts: signal processing, and then layers."""
 
 from copy import deepcopy
-from itertools import pairwise
 from typing import Protocol
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
-from torch.nn.utils import fuse_conv_bn_eval
 
 from dycocl.model.file import Model, checksum
-from dycocl.model.network import Network, sharpened_log_probabilities
+from dycocl.model.network import sharpened_log_probabilities
 from dycocl.model.priors import physical_priors
-from dycocl.recognition.isolation import without_neighbours
+from dycocl.recognition.isolation import suspect_neighbours, without_neighbours
+from dycocl.recognition.runtime.folding import fold_batch_norms
 
 Frames = NDArray[np.complex64]
 Rows = NDArray[np.float32]
@@ -31,7 +30,8 @@ class Inference(nn.Module):
 
     def __init__(self, model: Model) -> None:
         super().__init__()
-        self.network = _fold_batch_norms(deepcopy(model.network))
+        self.network = deepcopy(model.network)
+        fold_batch_norms(self.network)
         self.projector = deepcopy(model.projector)
         self.temperature = model.description.calibration.temperature
         self.frame_length = model.network.config.frame_length
@@ -40,7 +40,10 @@ class Inference(nn.Module):
 
     def prepare(self, frames: Tensor) -> tuple[Tensor, ...]:
         """Complex frames [B, L], at any gain, to the arguments of `forward`."""
-        frames = without_neighbours(frames)
+        return self.describe(without_neighbours(*suspect_neighbours(frames)))
+
+    def describe(self, frames: Tensor) -> tuple[Tensor, ...]:
+        """The priors and views of isolated frames at unit power."""
         return physical_priors(frames), *self.network.backbone.views(frames)
 
     def forward(self, priors: Tensor, *views: Tensor) -> tuple[Tensor, Tensor]:
@@ -51,12 +54,3 @@ class Inference(nn.Module):
         outputs = (scores / self.temperature).softmax(-1), self.projector(features).float()
         probabilities, embeddings = (torch.where(is_usable, each, 0.0) for each in outputs)
         return probabilities, embeddings
-
-
-def _fold_batch_norms(network: Network) -> Network:
-    for stack in [each for each in network.modules() if isinstance(each, nn.Sequential)]:
-        for position, (first, second) in enumerate(pairwise(list(stack))):
-            if isinstance(first, nn.Conv2d) and isinstance(second, nn.BatchNorm2d):
-                stack[position] = fuse_conv_bn_eval(first, second)
-                stack[position + 1] = nn.Identity()
-    return network
