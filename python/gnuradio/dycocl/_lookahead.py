@@ -2,7 +2,7 @@
 
 GNU Radio offers neither: buffers hold a few thousand samples, and a block is stopped without
 notice once its input is done. So such a block runs inside a hierarchical one, behind a copy block
-with a large buffer and beside a null sink, whose own finishing shows that the stream has ended.
+with a large buffer, whose own finishing shows that the stream has ended.
 """
 
 import time
@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 import pmt
-from gnuradio import blocks, gr
+from gnuradio import gr
 from gnuradio.dycocl._lifetime import KeptAlive
 from gnuradio.dycocl._messages import COMMANDS, from_command
 from gnuradio.dycocl._streams import (
@@ -38,7 +38,6 @@ class LookaheadWork(KeptAlive, gr.basic_block):
         self.buffer = large_buffer(buffer_samples)
         if has_output:
             self.set_min_output_buffer(0, OUTPUT_SAMPLES)
-        self.end_marker = blocks.null_sink(gr.sizeof_gr_complex)
         self.log = gr.logger(name)
         for port in message_ports:
             self.message_port_register_out(pmt.intern(port))
@@ -58,8 +57,8 @@ class LookaheadWork(KeptAlive, gr.basic_block):
 
     def general_work(self, input_items: list[Samples], output_items: list[Samples]) -> int:
         samples = input_items[0]
-        marker = self.end_marker.detail()
-        has_ended = marker.done() and marker.nitems_read(0) <= self.nitems_read(0) + len(samples)
+        feeder = self.buffer.detail()
+        has_ended = feeder.done() and feeder.nitems_written(0) <= self.nitems_read(0) + len(samples)
         try:
             count = self.advance(samples, output_items[0] if output_items else None, has_ended)
         except Exception:  # Left alone, it would end this thread and hang the flowgraph.
@@ -105,7 +104,6 @@ class LookaheadBlock(gr.hier_block2):
             work.name(), stream, stream if work.has_output else gr.io_signature(0, 0, 0)
         )
         self.connect(self, work.buffer, work)
-        self.connect(work.buffer, work.end_marker)
         if work.has_output:
             self.connect(work, self)
         self.message_port_register_hier_in(COMMANDS)
