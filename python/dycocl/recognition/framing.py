@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 from scipy import fft
 
@@ -93,7 +94,7 @@ def _choose(stretches: Sequence[Baseband], span_s: float) -> list[Place]:
         count = min(round(2 * len(active) / span) - 1, CANDIDATES_PER_FRAME * MOST_FRAMES)
         starts = [int(start) for start in _spread(len(active) - inside, max(1, count))]
         places += [(index, stretch.active.start + start + inside // 2, span) for start in starts]
-        levels += [_level(active[start : start + inside]) for start in starts]
+        levels += _levels(active, starts, inside)
     least = PAUSE_LEVEL * quantile(np.array(levels), 0.9)
     strong = [place for place, level in zip(places, levels, strict=True) if level >= least]
     chosen = _spread(len(strong) - 1, min(len(strong), MOST_FRAMES))
@@ -105,5 +106,7 @@ def _spread(last: int, count: int) -> list[float]:
     return [step * last / max(count - 1, 1) for step in range(count)]
 
 
-def _level(samples: NDArray[np.complex64]) -> float:
-    return float(np.vdot(samples, samples).real) / len(samples)
+def _levels(samples: NDArray[np.complex64], starts: list[int], count: int) -> list[float]:
+    """The mean power of `count` samples from each start."""
+    parts = sliding_window_view(samples, count)[starts].view(np.float32)
+    return (np.einsum("sp,sp->s", parts, parts) / count).tolist()

@@ -1,10 +1,10 @@
 """Naming a whole emission from its frames, and from what only a longer look can show."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import islice
+from itertools import accumulate, pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +17,7 @@ from dycocl.recognition.decision import Decider
 from dycocl.recognition.engine import Engine
 from dycocl.recognition.finding import Finding
 from dycocl.recognition.framing import MOST_FRAMES, Place, cut_frames, frame_places, frames_at
+from dycocl.recognition.runtime.inference import Rows
 from dycocl.recognition.sidebands import has_am_sidebands
 from dycocl.recognition.zoom import zoom_on_line
 from dycocl.spectrum import Emission
@@ -54,7 +55,8 @@ class _Case:
 
     emission: Emission
     unread: list[Place]
-    probabilities: list[NDArray[np.float32]] = field(default_factory=list)  # [classes] each
+    probabilities: Rows  # [frames read, classes]
+    chances: Chances = field(init=False)  # as those frames give them
     embedding: NDArray[np.float32] = field(
         default_factory=lambda: np.zeros(EMBEDDING_WIDTH, np.float32)
     )
@@ -97,7 +99,8 @@ class EmissionNamer:
 
     def __call__(self, emissions: Sequence[Emission]) -> list[Finding]:
         """Name them all, in at most two batches."""
-        cases = [_Case(emission, self._places(emission)) for emission in emissions]
+        none_read = np.empty((0, len(self.classes)), np.float32)
+        cases = [_Case(emission, self._places(emission), none_read) for emission in emissions]
         self._read(cases, self._first_frames)
         self._read([case for case in cases if not self._is_settled(case)], ALL_FRAMES)
         return [Finding.of(case.emission, *self._name(case), case.embedding) for case in cases]
@@ -114,30 +117,32 @@ class EmissionNamer:
             frames_at(case.emission.stretches, case.take(count), self.frame_length)
             for case in cases
         ]
-        rows = zip(*self._engine.read(np.concatenate(frames)), strict=True)
-        for case, own in zip(cases, frames, strict=True):
-            for probabilities, embedding in islice(rows, len(own)):
-                case.probabilities.append(probabilities)
-                case.embedding += embedding
+        reading = self._engine.read(np.concatenate(frames))
+        bounds = pairwise(accumulate(map(len, frames), initial=0))
+        for case, (start, stop) in zip(cases, bounds, strict=True):
+            case.probabilities = np.concatenate(
+                (case.probabilities, reading.probabilities[start:stop])
+            )
+            case.chances = self._combine(case.probabilities)
+            case.embedding += reading.embeddings[start:stop].sum(0)
 
     def _is_settled(self, case: _Case) -> bool:
-        chances = self._combine(case.probabilities)
-        return self._is_sure(case, chances) or self._is_ofdm_by_prefix(case, chances)
+        return self._is_sure(case) or self._is_ofdm_by_prefix(case)
 
-    def _is_sure(self, case: _Case, chances: Chances) -> bool:
-        is_plain = not case.emission.plateau and self.classes[chances.argmax()] not in NEVER_SURE
-        return is_plain and chances.max() >= SURE_CHANCE
+    def _is_sure(self, case: _Case) -> bool:
+        best = case.chances.argmax()
+        is_plain = not case.emission.plateau and self.classes[best] not in NEVER_SURE
+        return is_plain and case.chances[best] >= SURE_CHANCE
 
-    def _is_ofdm_by_prefix(self, case: _Case, chances: Chances) -> bool:
-        is_sure = self._is_sure(case, chances)
-        is_noise_like = chances[self._is_noise_like].sum() > 0.5 and not is_sure
+    def _is_ofdm_by_prefix(self, case: _Case) -> bool:
+        is_noise_like = not self._is_sure(case) and case.chances[self._is_noise_like].sum() > 0.5
         may_be = OFDM in self.classes and (case.emission.backdrop or is_noise_like)
         return may_be and case.has_prefix
 
     def _name(self, case: _Case) -> tuple[str, float, dict[str, float]]:
         """The answer, its confidence, and the chance of each class."""
-        emission, chances = case.emission, self._combine(case.probabilities)
-        if self._is_ofdm_by_prefix(case, chances):
+        emission, chances = case.emission, case.chances
+        if self._is_ofdm_by_prefix(case):
             return OFDM, PREFIX_CONFIDENCE, {OFDM: PREFIX_CONFIDENCE}
         if emission.backdrop:
             return NOISE, 1.0, {NOISE: 1.0}
@@ -180,9 +185,9 @@ class EmissionNamer:
         seconds = sum(len(s.active_samples) / s.sample_rate_hz for s in emission.stretches)
         return seconds * emission.bandwidth_hz >= self._fewest_cycles
 
-    def _combine(self, frame_probabilities: Iterable[NDArray[np.float32]]) -> Chances:
-        """Frames' probabilities, [classes] each, to the emission's."""
-        usable = np.array([frame for frame in frame_probabilities if frame.any()])
+    def _combine(self, probabilities: Rows) -> Chances:
+        """Frames' probabilities, [N, classes], to the emission's."""
+        usable = probabilities[probabilities.any(1)]
         if len(usable) == 0:
             return np.zeros(len(self.classes))
         # Only a class that some frames show may claim the others as its pauses.

@@ -27,18 +27,15 @@ class Evidence:
         self._spectrogram = spectrogram
         self._stop = spectrogram.row_count - 2
         self._start = max(self._stop - _RECENT_ROWS, 1)
-        self._changes: dict[Track, NDArray[np.float64]] = {}
+        self._probes: dict[Track, NDArray[np.intp]] = {}  # as first seen, before it absorbs others
+        self._changes: dict[tuple[Track, int, int], NDArray[np.float64]] = {}  # for these rows
 
     def in_step(self, one: Track, other: Track) -> bool:
         """Whether they rise and fall together while both are on."""
         start, stop = self._common_rows(one, other)
         if stop - start < _SIGMAS**2:
             return False
-        for track in (one, other):
-            if track not in self._changes:
-                self._changes[track] = self._change(track)
-        rows = slice(start - self._start, stop - self._start - 2)
-        return _agree(self._changes[one][rows], self._changes[other][rows])
+        return _agree(self._change(one, start, stop), self._change(other, start, stop))
 
     def mirrors(self, track: Track, axis: float) -> bool:
         """Whether it has a reflection about `axis`, as a sideband or an I/Q image has."""
@@ -84,15 +81,21 @@ class Evidence:
         stop = (min(one.stop, other.stop) - 1) * CELL_ROWS
         return max(start, self._start), min(stop, self._stop)
 
-    def _change(self, track: Track) -> NDArray[np.float64]:
+    def _change(self, track: Track, start: int, stop: int) -> NDArray[np.float64]:
         """From each row to the next that shares no samples. Slow trends would agree by chance."""
-        rows = self._spectrogram.rows(self._start, self._stop, _probe(track))
-        amplitude = np.einsum("rb->r", np.sqrt(power_of(rows))).astype(np.float64)
-        return amplitude[2:] - amplitude[:-2]
+        first, last = self._common_rows(track, track)
+        if (key := (track, first, last)) not in self._changes:
+            rows = self._spectrogram.rows(
+                first, last, self._probes.setdefault(track, _probe(track))
+            )
+            amplitude = np.einsum("rb->r", np.sqrt(power_of(rows))).astype(np.float64)
+            self._changes[key] = amplitude[2:] - amplitude[:-2]
+        return self._changes[key][start - first : stop - first - 2]
 
 
 def _probe(track: Track) -> NDArray[np.intp]:
-    return track.band.bins.start + np.argsort(track.energy[track.band.bins])[-_PROBE_BINS:]
+    bins = track.band.bins
+    return bins.start + track.energy[bins].argsort()[-_PROBE_BINS:]
 
 
 def _agree(one: NDArray[np.float64], other: NDArray[np.float64]) -> bool:
