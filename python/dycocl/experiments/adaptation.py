@@ -55,7 +55,7 @@ def model_reader(model: Model, data: DataSet, device: torch.device) -> Reader:
     def read(frames: Tensor) -> Tensor:
         both = network.represent(torch.cat((frames, frames.flip(1))))
         scores = sharpened_log_probabilities(network.classify(both))
-        chances = (scores / description.calibration.temperature).softmax(-1)
+        chances = description.calibration.probabilities(scores)
         chances, features = (each.unflatten(0, (2, -1)).mean(0) for each in (chances, both))
         beliefs = chances.clamp_min(torch.finfo().tiny).log()
         beliefs = functional.pad(beliefs, (0, 1), value=-math.log(len(known)))[:, columns]

@@ -24,7 +24,6 @@ from dycocl.model.priors import unit_power
 from dycocl.simulation.generated import REPLICA
 from dycocl.training.checkpoint import Checkpoint
 from dycocl.training.data import Batches, Source, derive_seed
-from dycocl.training.halves import HalvesContrast
 from dycocl.training.loop import Step, fit
 from dycocl.training.objective import Objective
 from dycocl.training.pretraining import PRETRAINING_METHODS
@@ -66,8 +65,7 @@ class Trainer:
             contrast = PRETRAINING_METHODS[stage.method](network.backbone, stage)
             history = digest(history, stage, source_identity)
             self._fit("pre-training", contrast, stage, source, derive_seed(seed, 0), history)
-            if isinstance(contrast, HalvesContrast):  # its projector knows more than its backbone
-                encoder = contrast.embed
+            encoder = contrast.embed
         network.eval()
         if not trial.finetuning:
             read = feature_reader(encoder, len(parts.test.classes))

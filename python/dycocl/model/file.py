@@ -41,6 +41,10 @@ class Calibration(Settings):
     # The chance that each class must reach for noise to be called by its name only rarely.
     noise_guards: dict[str, float] = Field(default_factory=dict)
 
+    def probabilities(self, scores: torch.Tensor) -> torch.Tensor:
+        """From sharpened log-probabilities [..., classes]."""
+        return (scores / self.temperature).softmax(-1)
+
 
 class Description(Settings):
     """Everything in a model file but the weights."""

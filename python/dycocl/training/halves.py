@@ -38,7 +38,7 @@ class HalvesContrast(Objective):
         return mutual_info_nce(first, second, self.temperature)
 
     def embed(self, frames: Tensor) -> Tensor:
-        """Whole frames [B, L] to [B, `projection_width`]."""
+        """Whole frames [B, L] to what a probe reads: the projection, which knows the most."""
         half = frames.shape[1] // 2
         stretches = frames.unfold(1, half, half // (STRETCHES - 1)).unbind(1)
         return torch.stack([self._embed_half(each) for each in stretches]).mean(0)

@@ -82,7 +82,7 @@ def run_recipe(
     scores, labels = _score(network.eval(), held_out, 2 * recipe.calibration_frames)
     half = len(labels) // 2
     calibration = calibrate(scores[:half], labels[:half], material.classes)
-    probabilities, labels = (scores[half:] / calibration.temperature).softmax(-1), labels[half:]
+    probabilities, labels = calibration.probabilities(scores[half:]), labels[half:]
     description = Description(
         network=recipe.network,
         classes=material.classes,

@@ -40,6 +40,10 @@ class MomentumContrast(Objective):
         logits = self._similarities(self._project(weak_view(frames)), keys)
         return info_nce(logits), own_key_share(logits)
 
+    def embed(self, frames: Tensor) -> Tensor:
+        """Frames [B, L] to what a probe reads: the backbone's features."""
+        return self.query_encoder[0](unit_power(frames))
+
     def _keys(self, frames: Tensor) -> Tensor:
         return functional.normalize(shared(self.key_encoder, weak_view(frames)))
 
@@ -81,7 +85,9 @@ class DynamicConsistency(MomentumContrast):
         return loss, own_key_share(logits)
 
 
-PRETRAINING_METHODS: dict[str, Callable[[Encoder, Pretraining], Objective]] = {
+PRETRAINING_METHODS: dict[
+    str, Callable[[Encoder, Pretraining], MomentumContrast | HalvesContrast]
+] = {
     "dyco": DynamicConsistency,
     "moco": MomentumContrast,
     "halves": HalvesContrast,

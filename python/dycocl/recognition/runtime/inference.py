@@ -33,9 +33,13 @@ class Inference(nn.Module):
         self.network = deepcopy(model.network)
         fold_batch_norms(self.network)
         self.projector = deepcopy(model.projector)
-        self.temperature = model.description.calibration.temperature
+        self.calibration = model.description.calibration
         self.frame_length = model.network.config.frame_length
-        self.identity = model.description.network, self.temperature, checksum(self.state_dict())
+        self.identity = (
+            self.network.config,
+            self.calibration.temperature,
+            checksum(self.state_dict()),
+        )
         self.eval().requires_grad_(False)
 
     def prepare(self, frames: Tensor) -> tuple[Tensor, ...]:
@@ -51,6 +55,6 @@ class Inference(nn.Module):
         features = self.network.fuse(priors, self.network.backbone.encode(*views))
         scores = sharpened_log_probabilities(self.network.classify(features.fused).float())
         is_usable = priors[:, 0].sum(1, keepdim=True) > 0  # P4 peaks at 1 in any other frame
-        outputs = (scores / self.temperature).softmax(-1), self.projector(features).float()
+        outputs = self.calibration.probabilities(scores), self.projector(features).float()
         probabilities, embeddings = (torch.where(is_usable, each, 0.0) for each in outputs)
         return probabilities, embeddings
