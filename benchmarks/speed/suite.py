@@ -49,12 +49,11 @@ class Suite:
                 yield Row(name, "classifier", _beside(baseline, block))
 
     def bands(self) -> Iterator[Row]:
-        baseline = None
-        if self.has_gnuradio:
-            baseline = measure("flowgraphs.bare_fft", self.folder / "sparse.cf32")
-            yield Row("any band", "baseline: bare FFT", baseline)
         for name in BANDS:
-            band = self.folder / f"{name}.cf32"
+            band, baseline = self.folder / f"{name}.cf32", None
+            if self.has_gnuradio:  # anew for each, since a shared machine's speed drifts
+                baseline = measure("flowgraphs.bare_fft", band)
+                yield Row(f"{name} band", "baseline: bare FFT", baseline)
             measurements = {"library": measure("library.monitor_band", band, self.device)}
             if self.has_gnuradio:
                 measurements["monitor"] = measure("flowgraphs.monitor", band, self.device)
