@@ -62,6 +62,15 @@ def assert_agrees_with_its_network(engine, signals, count):
     np.testing.assert_allclose(engine.probabilities(frames[:count]), expected[:count], atol=1e-4)
 
 
+@pytest.mark.parametrize("count", [1, 17])
+def test_frames_may_lie_backwards_in_memory_and_are_left_as_they_were(signals, count):
+    engine, frames = Engine("", "cpu"), signals.psk(4, count * 1024).reshape(count, 1024)
+    before = frames.copy()
+    expected = engine.probabilities(frames)[::-1]
+    np.testing.assert_allclose(engine.probabilities(frames[::-1]), expected, atol=1e-5)
+    np.testing.assert_array_equal(frames, before)
+
+
 def test_frames_of_another_length_are_refused():
     with pytest.raises(ValueError, match=r"must be \[N, 128\]"):
         Engine("compact-128", "cpu").probabilities(np.ones((2, 256), np.complex64))

@@ -6,7 +6,7 @@ from torch import Tensor, nn
 from dycocl.model.classifier import Encoder
 from dycocl.model.config import NetworkConfig, total_stride
 from dycocl.model.layers import ConvolutionStack, TransformerBlock
-from dycocl.model.views import SPECTRAL_VIEWS, TIME_VIEWS, extra_views
+from dycocl.model.views import SPECTRAL_VIEWS, TIME_VIEWS, extra_views, iq_view
 
 
 class WindowBlock(nn.Module):
@@ -30,6 +30,7 @@ class Backbone(Encoder):
 
     def __init__(self, config: NetworkConfig) -> None:
         super().__init__()
+        self.views = extra_views if config.spectral_stem else iq_view  # what the stems read
         self.stem = ConvolutionStack(config, TIME_VIEWS if config.spectral_stem else 2, config.stem)
         self.blocks = nn.Sequential(*(WindowBlock(config) for _ in range(config.depth)))
         self.norm = nn.LayerNorm(config.width)
@@ -39,12 +40,6 @@ class Backbone(Encoder):
             self.spectral_stem = ConvolutionStack(config, SPECTRAL_VIEWS, config.spectral_stem)
             positions = config.frame_length // 2 // total_stride(config.spectral_stem)
             self.feature_width += positions * config.spectral_stem[-1].channels
-
-    def views(self, frames: Tensor) -> tuple[Tensor, ...]:
-        """What the stems read. No weight takes part, and nothing after it is complex."""
-        if self.spectral_stem is None:
-            return (torch.view_as_real(frames).transpose(1, 2),)
-        return extra_views(frames)
 
     def encode(self, time: Tensor, spectra: Tensor | None = None) -> Tensor:
         feature = self.norm(self.blocks(self.stem(time))).mean(1)

@@ -26,6 +26,11 @@ SHAPE_FLOOR = 1e-3
 LINE_FLOOR = 0.5  # hides the random nulls between lines
 
 
+def iq_view(frames: Tensor) -> tuple[Tensor, ...]:
+    """Complex frames [B, L] to all that the paper's model sees: I and Q, [B, 2, L]."""
+    return (torch.view_as_real(frames).transpose(1, 2),)
+
+
 def extra_views(frames: Tensor) -> tuple[Tensor, Tensor]:
     """Unit-power complex frames [B, L] to time views [B, 8, L] and log spectra [B, 10, L/2].
 

@@ -83,6 +83,7 @@ class FrameClassifier:
         self._latest_engine = Engine(model, str(self.engine.device), self.engine.frame_length)
 
     def reset(self) -> None:
+        """Forget the stream, and any answers that are under way."""
         self.received = 0
         self._next_start = 0
         self._batches: deque[_Batch] = deque()  # under way, the oldest first
@@ -98,7 +99,7 @@ class FrameClassifier:
         """The answers for the frames that `samples` [n] completes.
 
         A caller that has more samples at hand is served faster without `wait`. It gets the same
-        answers in the same order, but the latest come from a later call.
+        answers in the same order, but the latest come from a later call, so its last must wait.
         """
         if self._latest_engine is not self.engine:
             self._start_judging()
@@ -131,7 +132,7 @@ class FrameClassifier:
         if len(pending) < length:
             self._pending = pending
             return range(0), np.empty((0, length), np.complex64)
-        frames = sliding_window_view(pending, length, writeable=True)[:: self.hop]
+        frames = sliding_window_view(pending, length)[:: self.hop]
         starts = range(self._next_start, self._next_start + len(frames) * self.hop, self.hop)
         self._next_start = starts.stop
         self._pending = pending[len(frames) * self.hop :].copy()

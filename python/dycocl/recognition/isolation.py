@@ -26,7 +26,7 @@ def suspect_neighbours(frames: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
     frames = unit_power(frames)
     spectrum = torch.fft.fft(frames)
     spectrum[:, 0] = 0  # a receiver's DC does not make a channel
-    by_band = torch.view_as_real(spectrum).view(-1, BANDS, 2 * frames.shape[1] // BANDS)
+    by_band = torch.view_as_real(spectrum.unflatten(1, (BANDS, -1))).flatten(2)
     bands = torch.linalg.vector_norm(by_band, dim=2).square_().mul_(BANDS / frames.shape[1] ** 2)
     above, below = bands.chunk(2, dim=1)
     above, below = _side_gains(torch.stack((above, below.flip(1))))

@@ -23,6 +23,8 @@ CHANGES = "changes"
 GATHER_S = 0.03  # the longest that a frame waits for its batch to fill
 SHEDDING_BACKLOG = LIVE_BUFFER_SAMPLES // 2
 HELD_BATCHES = 4  # one leaves, two are classified, and one gathers
+# In samples. While a batch is classified, a radio must find room behind the backlog.
+LARGEST_BATCH = {"wait": LIVE_BUFFER_SAMPLES // HELD_BATCHES, "drop": SHEDDING_BACKLOG // 4}
 
 _symbol = cache(pmt.intern)
 
@@ -78,7 +80,7 @@ class _Tagger(LookaheadWork):
 
     def __init__(self, frames: "FrameClassifier", tag_on_change: bool, overload: Overload) -> None:
         engine = frames.engine
-        batch_samples = min(engine.batch_frames * frames.hop, SHEDDING_BACKLOG // HELD_BATCHES)
+        batch_samples = min(engine.batch_frames * frames.hop, LARGEST_BATCH[overload])
         # No more than is needed, because locking a flowgraph empties its buffers.
         needed = LIVE_BUFFER_SAMPLES if overload == "drop" else HELD_BATCHES * batch_samples
         buffer_samples = max(needed, 4 * engine.frame_length)

@@ -8,15 +8,17 @@ import os
 import threading
 import warnings
 from collections import deque
+from copy import deepcopy
+from functools import cache
 
 import numpy as np
 import onnx
 import torch
 from torch import Tensor
 
-from dycocl.recognition.isolation import suspect_neighbours, without_neighbours
 from dycocl.recognition.runtime.folding import fold_for_cpu
 from dycocl.recognition.runtime.inference import Frames, Inference, Rows
+from dycocl.recognition.runtime.preparation import Preparation, Step
 
 # Its official builds report usage to their maker, unless this is set before they load.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
@@ -35,7 +37,7 @@ _latest: deque[tuple[object, "ExportedPass"]] = deque(maxlen=4)
 def exported(inference: Inference) -> "ExportedPass":
     """Blocks with the same weights, whatever they were taught, share one export."""
     with _exporting, warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # tracing warns of each size that it takes as fixed
+        warnings.simplefilter("ignore")  # tracing is deprecated, and warns of sizes that it fixes
         if inference.identity not in dict(_latest):
             _latest.append((inference.identity, ExportedPass(inference)))
         return dict(_latest)[inference.identity]
@@ -47,17 +49,20 @@ class ExportedPass:
     def __init__(self, inference: Inference) -> None:
         frames = torch.ones(2, inference.frame_length, dtype=torch.complex64)
         self._layers = _Layers(inference, inference.prepare(frames))
-        self._suspect, self._describe = (
-            torch.jit.trace(step, frames, check_trace=False)
-            for step in (suspect_neighbours, lambda frames: inference.describe(frames))
-        )
+        self._prepare = _traced(inference.network.backbone.views, inference.frame_length)
 
     def __call__(self, frames: Frames, output_count: int) -> list[Rows]:
-        batch = torch.from_numpy(np.require(frames, np.complex64, ("C", "ALIGNED", "WRITEABLE")))
+        batch = torch.from_numpy(np.array(frames, np.complex64, order="C"))
         # TorchScript's optimiser finds nothing here, and would hold up the first passes.
         with torch.inference_mode(), torch.jit.optimized_execution(False):
-            inputs = self._describe(without_neighbours(*self._suspect(batch)))
-        return self._layers(inputs, output_count)
+            return self._layers(self._prepare(batch), output_count)
+
+
+@cache  # PyTorch never frees a trace
+def _traced(views: Step, frame_length: int) -> Preparation:
+    frames = torch.ones(2, frame_length, dtype=torch.complex64)
+    steps = Preparation.of(views)
+    return Preparation(*(torch.jit.trace(step, frames, check_trace=False) for step in steps))
 
 
 class _Layers:
@@ -65,11 +70,12 @@ class _Layers:
 
     def __init__(self, inference: Inference, example: tuple[Tensor, ...]) -> None:
         self._inputs = [f"input_{position}" for position in range(len(example))]
-        fold_for_cpu(inference)
+        folded = deepcopy(inference)
+        fold_for_cpu(folded)
         graph = io.BytesIO()
         # By tracing, which takes a third of a second. The newer exporter fails on the LSTM.
         torch.onnx.export(
-            inference,
+            folded,
             example,
             graph,  # type: ignore[arg-type]
             dynamo=False,

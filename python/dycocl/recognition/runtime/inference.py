@@ -10,9 +10,8 @@ from torch import Tensor, nn
 
 from dycocl.model.file import Model, checksum
 from dycocl.model.network import sharpened_log_probabilities
-from dycocl.model.priors import physical_priors
-from dycocl.recognition.isolation import suspect_neighbours, without_neighbours
 from dycocl.recognition.runtime.folding import fold_batch_norms
+from dycocl.recognition.runtime.preparation import Preparation
 
 Frames = NDArray[np.complex64]
 Rows = NDArray[np.float32]
@@ -26,10 +25,11 @@ class Runner(Protocol):
 
 
 class Inference(nn.Module):
-    """`prepare` has no weights. The rest has no complex numbers, so it can be exported."""
+    """`prepare` gives the arguments of `forward`, which can be exported."""
 
     def __init__(self, model: Model) -> None:
         super().__init__()
+        self.prepare = Preparation.of(model.network.backbone.views)
         self.network = deepcopy(model.network)
         fold_batch_norms(self.network)
         self.projector = deepcopy(model.projector)
@@ -41,14 +41,6 @@ class Inference(nn.Module):
             checksum(self.state_dict()),
         )
         self.eval().requires_grad_(False)
-
-    def prepare(self, frames: Tensor) -> tuple[Tensor, ...]:
-        """Complex frames [B, L], at any gain, to the arguments of `forward`."""
-        return self.describe(without_neighbours(*suspect_neighbours(frames)))
-
-    def describe(self, frames: Tensor) -> tuple[Tensor, ...]:
-        """The priors and views of isolated frames at unit power."""
-        return physical_priors(frames), *self.network.backbone.views(frames)
 
     def forward(self, priors: Tensor, *views: Tensor) -> tuple[Tensor, Tensor]:
         """Probabilities and embeddings, both zero for a frame of zeros or with NaN or Inf."""
