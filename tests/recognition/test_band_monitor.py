@@ -49,7 +49,7 @@ def test_records_do_not_depend_on_the_cuts(signals, whole, cuts):
 @pytest.mark.parametrize("live", [False, True])
 def test_without_waiting_the_same_records_come_later(signals, monkeypatch, live):
     monkeypatch.setattr(band_monitor, "BATCH_EMISSIONS", 3)
-    pieces = [signals.band(), signals.noise(200_000, 1e-4)] * 4
+    pieces = [signals.band(), signals.noise(200_000, 1e-4)] * 8
     monitor = BandMonitor(TUNING, live=live)
     waited = [record for piece in pieces for record in monitor.process(piece)]
     monitor.reset()

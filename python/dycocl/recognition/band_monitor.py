@@ -16,9 +16,9 @@ from dycocl.classes import NOISE, OFDM
 from dycocl.recognition.engine import Engine
 from dycocl.recognition.finding import Finding
 from dycocl.recognition.full_band import FullBandProbe
-from dycocl.recognition.pooled_transformer import PooledTransformer
 from dycocl.recognition.recogniser import Recogniser
 from dycocl.recognition.record import Record
+from dycocl.recognition.runtime.cores import core_pool
 from dycocl.spectrum import Detector, Emission
 from dycocl.spectrum.detector import log_warning
 from dycocl.tuning import Tuning, format_utc
@@ -132,7 +132,10 @@ class BandMonitor:
 
     def _tune(self, tuning: Tuning) -> None:
         self._detector = Detector(
-            tuning.sample_rate_hz, self._live, self._warn_once, PooledTransformer()
+            tuning.sample_rate_hz,
+            self._live,
+            self._warn_once,
+            start=lambda make: core_pool().submit(make).result,
         )
         self._probe = FullBandProbe(tuning.sample_rate_hz, self._live)
         self._tuning = tuning

@@ -3,16 +3,19 @@
 Such a signal has no edges in time or frequency, so the detector takes it for the noise floor.
 """
 
+from concurrent.futures import Future
 from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from dycocl.recognition.cyclic_prefix import LONGEST_SPAN, has_cyclic_prefix
+from dycocl.recognition.runtime.cores import core_pool
 from dycocl.spectrum import Baseband, Emission
 
 PROBE_ID = -1  # apart from the detector's ids
 PERIOD = 1 << 22  # samples from one look to the next
+VERDICT_AT = 1 << 19  # samples into a period; until then another core may work on the look
 PARTS = 4  # of the band, all of which must show the prefix
 WIDE_SHARE = 0.5  # an OFDM emission this wide is the same signal, already reported
 
@@ -23,20 +26,21 @@ class FullBandProbe:
     def __init__(self, sample_rate_hz: float, live: bool) -> None:
         self._sample_rate_hz = sample_rate_hz
         self._live = live
-        self._window = np.empty(LONGEST_SPAN, np.complex64)
         self.reset()
 
     def reset(self) -> None:
         """Forget the stream. Samples count from 0 again."""
         self._position = 0
+        self._window = np.empty(LONGEST_SPAN, np.complex64)  # anew, as a look may be reading it
+        self._has_prefix: Future[bool] | None = None  # of the look that is under way
         self._open: Emission | None = None
         self._covered_until = 0  # a look that starts before this sample may repeat an emission
 
     @property
     def samples_wanted(self) -> int:
-        """The most that `process` takes at once: up to the next start or end of a look."""
+        """The most that `process` takes at once: up to the next step of a look."""
         phase = self._position % PERIOD
-        return (LONGEST_SPAN if phase < LONGEST_SPAN else PERIOD) - phase
+        return min(step for step in (LONGEST_SPAN, VERDICT_AT, PERIOD) if step > phase) - phase
 
     def note(self, ofdm: Emission) -> None:
         """Take note of an emission that has been named OFDM."""
@@ -51,19 +55,29 @@ class FullBandProbe:
     def process(self, samples: NDArray[np.complex64]) -> list[Emission]:
         phase = self._position % PERIOD
         self._position += len(samples)
-        if phase >= LONGEST_SPAN:
-            return []
-        self._window[phase : phase + len(samples)] = samples
-        return self._look(LONGEST_SPAN) if phase + len(samples) == LONGEST_SPAN else []
+        if phase < LONGEST_SPAN:
+            self._window[phase : phase + len(samples)] = samples
+            if phase + len(samples) == LONGEST_SPAN:
+                self._look()
+        return self._verdict() if phase + len(samples) == VERDICT_AT else []
 
     def flush(self) -> list[Emission]:
         """End the stream. What was noted holds until `reset`."""
-        emissions = self._look(self._position) if 0 < self._position < LONGEST_SPAN else []
-        return emissions + self._close(self._position)
+        if 0 < self._position < LONGEST_SPAN:
+            self._look()
+        return self._verdict() + self._close(self._position)
 
-    def _look(self, count: int) -> list[Emission]:
-        start, window = self._position - count, self._window[:count]
-        if not has_cyclic_prefix(window, PARTS):
+    def _look(self) -> None:
+        window = self._window[: self._position]
+        self._has_prefix = core_pool().submit(has_cyclic_prefix, window, PARTS)
+
+    def _verdict(self) -> list[Emission]:
+        has_prefix, self._has_prefix = self._has_prefix, None
+        if has_prefix is None:
+            return []
+        start, window = self._position // PERIOD * PERIOD, self._window[: self._position]
+        count = len(window)
+        if not has_prefix.result():
             return self._close(start)
         self._open = self._open or Emission(
             id=PROBE_ID,
@@ -77,7 +91,7 @@ class FullBandProbe:
             stretches=(Baseband(window.copy(), self._sample_rate_hz, start, slice(0, count)),),
             backdrop=True,
         )
-        self._open = replace(self._open, sample_count=self._position - self._open.sample_start)
+        self._open = replace(self._open, sample_count=start + count - self._open.sample_start)
         return [self._open] if self._live else []
 
     def _close(self, stop: int) -> list[Emission]:

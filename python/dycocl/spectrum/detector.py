@@ -17,7 +17,6 @@ from dycocl.spectrum.transform import (
     BLOCK_ROWS,
     CELL_ROWS,
     Block,
-    Transformer,
     transform_size,
 )
 
@@ -25,7 +24,9 @@ from dycocl.spectrum.transform import (
 LEAST_RATE_HZ = 1.0
 GREATEST_HZ = 1e15
 _LOOKAHEAD_ROWS = 4 * CELL_ROWS  # held back, so that the last block is never too short to judge
-_BLOCKS_AHEAD = 3  # that may be transformed while an earlier one is surveyed
+_BLOCKS_AHEAD = 8  # that may be transformed while an earlier one is surveyed
+
+MakeBlock = Callable[[], Block]
 
 log_warning = logging.getLogger("dycocl").warning  # to standard error, unless logging is set up
 
@@ -35,7 +36,8 @@ class Detector:
 
     The results depend neither on how the stream is cut into pieces nor on its gain. Each emission
     is returned once as "end". With `live`, one that lasts also comes as "start" and "update".
-    `warn` is given a line, once in a stream, if there are too many at a time to follow.
+    `warn` is given a line, once in a stream, if there are too many at a time to follow. `start` may
+    hand the making of a block to another thread, and return what waits for it.
     """
 
     def __init__(
@@ -43,7 +45,7 @@ class Detector:
         sample_rate_hz: float,
         live: bool = False,
         warn: Callable[[str], None] = log_warning,
-        transformer: Transformer | None = None,
+        start: Callable[[MakeBlock], MakeBlock] = lambda make: make,
     ) -> None:
         if not LEAST_RATE_HZ <= sample_rate_hz <= GREATEST_HZ:
             raise CaptureError(
@@ -53,7 +55,7 @@ class Detector:
         self.sample_rate_hz = sample_rate_hz
         self.live = live
         self._warn = warn
-        self._transformer = transformer or Transformer()
+        self._start_making = start
         self._hop = transform_size(sample_rate_hz) // 2
         self.reset()
 
@@ -62,7 +64,7 @@ class Detector:
         self._survey: Survey | None = None
         self._pending = np.zeros((1 + BLOCK_ROWS + _LOOKAHEAD_ROWS) * self._hop, np.complex64)
         self._filled = self._hop  # the first row begins one hop before the stream
-        self._blocks: deque[Callable[[], Block]] = deque()  # started, and not yet surveyed
+        self._blocks: deque[MakeBlock] = deque()  # started, and not yet surveyed
         self._next_cell = 0
 
     def process(self, samples: NDArray[np.complex64], wait: bool = True) -> list[Emission]:
@@ -96,8 +98,10 @@ class Detector:
         return emissions
 
     def _start(self, samples: NDArray[np.complex64], size: int, is_last: bool = False) -> None:
-        make = partial(self._transformer.block, samples, size, self._next_cell, is_last)
-        self._blocks.append(self._transformer.start(make))
+        from dycocl.spectrum.transformer import transformer_for  # GRC must not load torch
+
+        make = partial(transformer_for(size).block, samples, self._next_cell, is_last)
+        self._blocks.append(self._start_making(make))
         self._next_cell += BLOCK_CELLS
 
     def _survey_blocks(self, leaving: int = 0) -> list[Emission]:

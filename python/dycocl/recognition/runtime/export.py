@@ -18,7 +18,8 @@ from torch import Tensor
 
 from dycocl.recognition.runtime.folding import fold_for_cpu
 from dycocl.recognition.runtime.inference import Frames, Inference, Rows
-from dycocl.recognition.runtime.preparation import Preparation, Step
+from dycocl.recognition.runtime.preparation import Preparation
+from dycocl.tracing import Step, traced
 
 # Its official builds report usage to their maker, unless this is set before they load.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
@@ -37,7 +38,9 @@ _latest: deque[tuple[object, "ExportedPass"]] = deque(maxlen=4)
 def exported(inference: Inference) -> "ExportedPass":
     """Blocks with the same weights, whatever they were taught, share one export."""
     with _exporting, warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # tracing is deprecated, and warns of sizes that it fixes
+        warnings.simplefilter(
+            "ignore"
+        )  # the exporter is deprecated, and warns of sizes that it fixes
         if inference.identity not in dict(_latest):
             _latest.append((inference.identity, ExportedPass(inference)))
         return dict(_latest)[inference.identity]
@@ -53,16 +56,14 @@ class ExportedPass:
 
     def __call__(self, frames: Frames, output_count: int) -> list[Rows]:
         batch = torch.from_numpy(np.array(frames, np.complex64, order="C"))
-        # TorchScript's optimiser finds nothing here, and would hold up the first passes.
-        with torch.inference_mode(), torch.jit.optimized_execution(False):
+        with torch.inference_mode():
             return self._layers(self._prepare(batch), output_count)
 
 
-@cache  # PyTorch never frees a trace
+@cache
 def _traced(views: Step, frame_length: int) -> Preparation:
     frames = torch.ones(2, frame_length, dtype=torch.complex64)
-    steps = Preparation.of(views)
-    return Preparation(*(torch.jit.trace(step, frames, check_trace=False) for step in steps))
+    return Preparation(*(traced(step, frames) for step in Preparation.of(views)))
 
 
 class _Layers:

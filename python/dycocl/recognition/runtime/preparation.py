@@ -1,14 +1,12 @@
 """The signal processing ahead of the layers. It has no weights, and nothing after it is complex."""
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 from torch import Tensor
 
 from dycocl.model.priors import physical_priors
 from dycocl.recognition.isolation import suspect_neighbours, without_neighbours
-
-Step = Callable[[Tensor], tuple[Tensor, ...]]
+from dycocl.tracing import Step
 
 
 class Preparation(NamedTuple):
