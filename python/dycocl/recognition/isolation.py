@@ -23,11 +23,11 @@ def suspect_neighbours(frames: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
     They are the frames at unit power, the power gain for each band [B, 16] that would level any
     neighbour, the power that this would keep [B], and which frames seem to have one [B].
     """
-    frames = unit_power(frames)
+    frames, length = unit_power(frames), int(frames.shape[1])
     spectrum = torch.fft.fft(frames)
     spectrum[:, 0] = 0  # a receiver's DC does not make a channel
     by_band = torch.view_as_real(spectrum.unflatten(1, (BANDS, -1))).flatten(2)
-    bands = torch.linalg.vector_norm(by_band, dim=2).square_().mul_(BANDS / frames.shape[1] ** 2)
+    bands = torch.linalg.vector_norm(by_band, dim=2).square_().mul_(BANDS / length**2)
     above, below = bands.chunk(2, dim=1)
     above, below = _side_gains(torch.stack((above, below.flip(1))))
     gain = torch.cat((above, below.flip(1)), dim=1)
