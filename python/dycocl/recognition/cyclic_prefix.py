@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from scipy import fft
 from scipy.ndimage import uniform_filter1d
 
-from dycocl.spectrum.arrays import median, power_of
+from dycocl.spectrum.arrays import energy_of, median, power_of
 
 LONGEST_SPAN = 1 << 17
 SHORTEST_SYMBOL = 24  # samples
@@ -22,6 +22,8 @@ PEAK_THRESHOLD = 14.0
 LINE_THRESHOLD = 8.0  # for two lines at once
 MEAN_THRESHOLD = 4.0  # the mean is stronger than any line, and far cheaper to test
 LEAST_LINE_SHARE = 0.3  # of the mean's power
+STEPS_PER_LAG = 8  # in which the correlation is followed through time; coarser ones weaken its line
+PADDING = 4  # keeps a line from falling between two bins
 LEVEL_BINS = 512  # about this many bins tell the general level of an eighth of the band
 
 
@@ -43,7 +45,8 @@ def has_cyclic_prefix(samples: NDArray[np.complex64], parts: int = 1) -> bool:
         within = np.zeros_like(spectrum)
         within[low:high] = spectrum[low:high]
         cleaned = fft.ifft(within, overwrite_x=True)[: len(samples)]
-        lags = [lag for lag in lags if _follows_symbol_clock(cleaned, lag)]
+        conjugate = cleaned.conj()
+        lags = [lag for lag in lags if _follows_symbol_clock(cleaned[lag:], conjugate[:-lag], lag)]
         if not lags:
             return False
     return True
@@ -71,24 +74,26 @@ def _peak_lags(correlation: NDArray[np.float32]) -> list[int]:
     return lags.tolist() if len(lags) and correlation[lags[0]] < GREATEST_CORRELATION else []
 
 
-def _follows_symbol_clock(samples: NDArray[np.complex64], lag: int) -> bool:
+def _follows_symbol_clock(
+    late: NDArray[np.complex64], early_conjugate: NDArray[np.complex64], lag: int
+) -> bool:
     """Whether the correlation at `lag` comes and goes at a rate that fits a prefix."""
-    step = max(1, lag // 16)
-    late, early = samples[lag:], samples[:-lag]
-    series = _summed(late * early.conj(), step)
-    if abs(series.sum()) ** 2 < MEAN_THRESHOLD * np.vdot(series, series).real:
+    step = lag // STEPS_PER_LAG
+    series = _summed(late * early_conjugate, step)
+    if abs(series.sum()) ** 2 < MEAN_THRESHOLD * energy_of(series):
         return False
     power = _cycle_power(series)
-    # Pulses in one phase put equal lines either side of 0 Hz, nearly as strong as the mean.
-    lines = np.minimum(power, np.roll(power[::-1], 1))
     cycle = len(power) * step / lag
-    low, high = round(cycle / PERIOD_RANGE[1]), round(cycle / PERIOD_RANGE[0])
-    best = low + int(lines[low : high + 1].argmax())
-    noise = median(power[1 : round(3 * cycle)]) / np.log(2)
-    if not lines[best] > max(LINE_THRESHOLD * noise, LEAST_LINE_SHARE * power[0]):
-        return False
-    # A keyed signal has such lines at every lag, also at none.
-    return bool(lines[best] > _cycle_power(_summed(late * late.conj(), step))[best])
+    bins = np.arange(round(cycle / PERIOD_RANGE[1]), round(cycle / PERIOD_RANGE[0]) + 1)
+    # Pulses in one phase put equal lines either side of 0 Hz, nearly as strong as the mean.
+    lines = np.minimum(power[bins], power[-bins])
+    line = lines.max()
+    return bool(
+        line > LEAST_LINE_SHARE * power[0]
+        and line > LINE_THRESHOLD * median(power[1 : round(3 * cycle)]) / np.log(2)
+        # A keyed signal has such lines at every lag, also at none.
+        and line > _cycle_power(_summed(late * late.conj(), step))[bins[lines.argmax()]]
+    )
 
 
 def _summed(values: NDArray[np.complex64], step: int) -> NDArray[np.complex64]:
@@ -96,4 +101,4 @@ def _summed(values: NDArray[np.complex64], step: int) -> NDArray[np.complex64]:
 
 
 def _cycle_power(series: NDArray[np.complex64]) -> NDArray[np.float32]:
-    return power_of(fft.fft(series, fft.next_fast_len(4 * len(series))))
+    return power_of(fft.fft(series, fft.next_fast_len(PADDING * len(series))))

@@ -31,6 +31,17 @@ def power_of(samples: NDArray[np.complex64]) -> NDArray[np.float32]:
     return np.square(samples.real) + np.square(samples.imag)
 
 
+def dot(one: NDArray[Any], other: NDArray[Any]) -> float:
+    """Of two real [n]. For long ones `@` wakes BLAS's threads, which then spin on every core."""
+    return float(np.einsum("i,i", one, other))
+
+
+def energy_of(samples: NDArray[np.complex64]) -> float:
+    """The sum of the squared magnitudes of contiguous samples [n]."""
+    parts = samples.view(np.float32)
+    return dot(parts, parts)
+
+
 def tone(cycles_per_sample: float, count: int) -> NDArray[np.complex64]:
     """Built from two short tones, since an outer product is far cheaper than an exponential."""
     side = int(count**0.5) + 1

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from dycocl.spectrum.arrays import power_of
+from dycocl.spectrum.arrays import dot, power_of
 from dycocl.spectrum.channel import Channel
 from dycocl.spectrum.spectrogram import Spectrogram
 from dycocl.spectrum.tracking import Track
@@ -106,5 +106,5 @@ def _correlation(one: NDArray[np.floating], other: NDArray[np.floating]) -> floa
     first, second = one.astype(np.float64), other.astype(np.float64)
     first -= first.sum() / len(first)
     second -= second.sum() / len(second)
-    scale = (first @ first * (second @ second)) ** 0.5
-    return float(first @ second / scale) if scale else 0.0
+    scale = (dot(first, first) * dot(second, second)) ** 0.5
+    return dot(first, second) / scale if scale else 0.0

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from scipy import fft
 from scipy.ndimage import uniform_filter1d
 
-from dycocl.spectrum.arrays import power_of, with_edges
+from dycocl.spectrum.arrays import dot, power_of, with_edges
 
 _LEAST_SAMPLES = 64
 _MOST_SAMPLES = 2**14
@@ -167,7 +167,7 @@ def _means(values: NDArray[np.float32], is_high: NDArray[np.bool_]) -> tuple[flo
     count = np.count_nonzero(is_high)
     if not 0 < count < len(values):
         return None
-    upper = float(values @ is_high)
+    upper = dot(values, is_high.astype(np.float32))
     return (float(values.sum()) - upper) / (len(values) - count), upper / count
 
 

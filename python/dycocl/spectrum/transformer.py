@@ -7,6 +7,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
+from dycocl.spectrum.arrays import energy_of
 from dycocl.spectrum.transform import BLOCK_ROWS, CELL_ROWS, NOISE_BINS, Block, window_gain
 from dycocl.tracing import traced
 
@@ -79,8 +80,7 @@ transformer_for = cache(Transformer)
 
 
 def _finite(samples: NDArray[np.complex64]) -> NDArray[np.complex64]:
-    parts = samples.view(np.float32)
-    if np.einsum("i,i", parts, parts) < _GREATEST_SAMPLE**2:
+    if energy_of(samples) < _GREATEST_SAMPLE**2:
         return samples
     good = (np.abs(samples.real) < _GREATEST_SAMPLE) & (np.abs(samples.imag) < _GREATEST_SAMPLE)
     return np.where(good, samples, np.complex64(0))
