@@ -49,7 +49,8 @@ def regroup(tracks: list[Track], due: list[Track], spectrogram: Spectrogram) -> 
         if track in judged:
             # The lines of a preamble come back with each packet, and each time have a new source.
             latest = replace(track, start=max(track.start, track.doubted if track.artefact else 0))
-            source = next((other for other in signals if judge.is_artefact(latest, other)), None)
+            nearest = sorted(signals, key=lambda other: -other.band.overlap(track.band))
+            source = next((other for other in nearest if judge.is_artefact(latest, other)), None)
             track.artefact = source is not None
             if source and source.announced:
                 source.supersede(track)
