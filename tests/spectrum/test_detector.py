@@ -115,6 +115,23 @@ def test_keeps_the_tones_of_wide_fsk_together(make_air, tones_hz, times):
     assert 2 * tones_hz[-1] < emission.bandwidth_hz < 2.6 * tones_hz[-1]
 
 
+def test_keeps_the_tones_of_slow_fsk_together(make_air):
+    air = make_air(250e3, 2)
+    air.add(air.fsk(20, 1.6, [-1500, 1500]), 31e3, 0.2, 12, width_hz=700)
+    (emission,) = air.detect()
+    assert 3000 < emission.bandwidth_hz < 4500
+
+
+def test_keeps_two_stations_apart_whose_packets_alternate(make_air):
+    air = make_air(250e3, 2)
+    for turn in range(24):
+        packet = air.fsk(2400, 0.05, [-840, 840])
+        air.add(packet, (-30e3, 20e3)[turn % 2], 0.05 + 0.075 * turn, 20, width_hz=4e3)
+    emissions = air.detect()
+    assert {round(each.offset_hz, -4) for each in emissions} == {-30e3, 20e3}
+    assert all(each.bandwidth_hz < 8e3 for each in emissions)
+
+
 def test_keeps_the_pulses_of_a_packet_together(make_air):
     air = make_air(250e3, 1.5)
     air.add(air.keying(2e3, 0.8, [[1, 0, 0, 0], [1] + [0] * 8, [1] + [0] * 60]), -30e3, 0.3, 10)

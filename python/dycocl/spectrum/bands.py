@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 TOUCHING = 0.1  # of the wider of two bands: a gap that no channel plan would leave
 
+_WINDOW_BINS = 3.0  # the width that a bare tone shows
 _OUTSIDE_SHARE = 0.005  # of the power, on each side of the occupied band
 _BODY_SHARE = 0.15  # of the power, on each side of a signal's body
 _LEAST_REACH = 6  # bins from the body to the rim of the first window
@@ -33,6 +34,11 @@ class Band(NamedTuple):
     @property
     def width(self) -> float:
         return self.high - self.low
+
+    @property
+    def own_width(self) -> float:
+        """Without what the transform's window adds, so 0 for a bare tone."""
+        return max(self.width**2 - _WINDOW_BINS**2, 0) ** 0.5
 
     @property
     def centre(self) -> float:

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.ndimage import uniform_filter1d
 
 from dycocl.spectrum.arrays import dot, power_of
 from dycocl.spectrum.channel import Channel
@@ -17,6 +18,7 @@ _SIGMAS = 5.0  # of the correlation that unrelated series show
 _LEAST_IN_STEP = 0.3  # a correlation
 _MOST_VALUES = 1000  # independent values of two envelopes that are compared, at most
 _MOST_TURN_ROWS = 256
+_LONGEST_TURN = 32  # in units of 1 / width
 _LEAST_TURNS = 0.2  # two of four tones have a correlation of -1/3
 
 
@@ -64,12 +66,16 @@ class Evidence:
             for track, neighbour in ((one, other), (other, one))
         ]
         size = max(channel.size for channel in channels)
-        envelopes = [
-            np.abs(replace(channel, size=size).samples(self._spectrogram, start, stop))
-            for channel in channels
-        ]
-        values = (stop - start) * width / 2
-        if _correlation(*envelopes) < -max(_LEAST_TURNS, _SIGMAS / values**0.5):
+        envelopes = np.abs(
+            [replace(each, size=size).samples(self._spectrogram, start, stop) for each in channels]
+        )
+        least = max(_LEAST_TURNS, _SIGMAS / ((stop - start) * width / 2) ** 0.5)
+        pace = min(one.band.own_width, other.band.own_width) / size
+        # The packets of two stations may alternate too, but far more slowly than they are keyed.
+        if (
+            _correlation(*envelopes) < -least
+            and _correlation(*_keying(envelopes, pace)) < -least / 2
+        ):
             return True
         if stop - start == enough:
             younger.strangers.add(older.id)
@@ -96,6 +102,13 @@ class Evidence:
 def _probe(track: Track) -> NDArray[np.intp]:
     bins = track.band.bins
     return bins.start + track.energy[bins].argsort()[-_PROBE_BINS:]
+
+
+def _keying(envelopes: NDArray[np.float32], pace: float) -> NDArray[np.float32]:
+    """[signals, n], without changes far slower than `pace`, their width in cycles a sample."""
+    if pace * envelopes.shape[1] <= _LONGEST_TURN:
+        return envelopes
+    return envelopes - uniform_filter1d(envelopes, round(_LONGEST_TURN / pace))
 
 
 def _agree(one: NDArray[np.float64], other: NDArray[np.float64]) -> bool:

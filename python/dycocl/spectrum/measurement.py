@@ -12,7 +12,6 @@ from dycocl.spectrum.tracking import Track
 from dycocl.spectrum.transform import NOISE_BINS
 
 _BACKDROP_SHARE = 0.05  # of a plateau's energy, in the signals that stand on it
-_WINDOW_BINS = 3.0  # the width that a bare tone shows
 _ON_SHARE = 0.05  # of a strong signal's power; its own filter rings below that
 _LEAST_SAMPLES = 8  # of baseband, between edges that are believed
 
@@ -32,7 +31,7 @@ def measure(
 
     basebands = [_with_active(b, start, stop, spectrogram.sample_rate_hz) for b in basebands]
     basebands = [b for b in basebands if b.active.stop > b.active.start]
-    width = max(max(track.band.width**2 - _WINDOW_BINS**2, 0) ** 0.5, NOISE_BINS)
+    width = max(track.band.own_width, NOISE_BINS)
     backdrop = bool(track.hosted > _BACKDROP_SHARE * track.total)
     return Emission(
         id=track.id,
