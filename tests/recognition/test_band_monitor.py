@@ -1,3 +1,6 @@
+import gc
+import multiprocessing
+import weakref
 from dataclasses import replace
 from datetime import datetime, timezone
 
@@ -124,6 +127,40 @@ def test_ofdm_wider_than_the_receiver_is_one_record(signals, count):
     samples = signals.ofdm(count, 512, 64) + signals.noise(count, 0.3)
     (record,) = run(BandMonitor(TUNING), samples)
     assert (record.modulation, record.sample_count, record.bandwidth_hz) == ("OFDM", count, 1e6)
+
+
+def test_a_broken_sample_does_not_hide_ofdm_wider_than_the_receiver(signals):
+    samples = signals.ofdm(200_000, 512, 64) + signals.noise(200_000, 0.3)
+    samples[5000] = np.nan
+    (record,) = run(BandMonitor(TUNING), samples)
+    assert record.modulation == "OFDM" and np.isfinite(record.power_dbfs)
+
+
+def test_live_ofdm_wider_than_the_receiver_starts_after_the_first_look(signals):
+    samples = signals.ofdm(140_000, 512, 64) + signals.noise(140_000, 0.3)
+    (record,) = BandMonitor(TUNING, live=True).process(samples)
+    assert (record.modulation, record.state) == ("OFDM", "start")
+
+
+def heard_in(samples):
+    return [each.modulation for each in run(BandMonitor(TUNING, device="cpu"), samples)]
+
+
+def test_a_forked_process_can_monitor_after_its_parent_has(signals, whole):
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        assert pool.apply_async(heard_in, [signals.band()]).get(60) == ["QPSK", "BPSK"]
+
+
+def test_a_dropped_monitor_is_freed_at_once(signals):
+    monitor = BandMonitor(TUNING)
+    run(monitor, signals.band())
+    gc.disable()
+    try:
+        reference = weakref.ref(monitor)
+        del monitor
+        assert reference() is None
+    finally:
+        gc.enable()
 
 
 def test_ofdm_that_the_detector_reports_is_not_reported_again_for_the_whole_band(signals):

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 from datetime import timedelta, timezone
+from functools import cache
 from os import PathLike
 from typing import NamedTuple
 
@@ -61,7 +62,7 @@ class BandMonitor:
         self.set_model(model)
         self._live = live
         self._keep_baseband = keep_baseband
-        self._warn = warn
+        self._warn_once = cache(warn)  # not again at each retune and each gap
         self._tuning = tuning
         self._naming_thread = ThreadPoolExecutor(1, "naming")
         self.reset()
@@ -74,7 +75,7 @@ class BandMonitor:
         """Forget the stream: samples, time and ids count from 0 again, at the current tuning."""
         if self._tuning:
             self._tune(self._tuning)
-        self._warned: set[str] = set()
+        self._warn_once.cache_clear()
         self._ids = itertools.count()
         self._announced: dict[int, Record] = {}  # by the detector's id, until the emission ends
         self._position = self._tuned_at = self._detecting_from = 0  # in samples
@@ -139,12 +140,6 @@ class BandMonitor:
         )
         self._probe = FullBandProbe(tuning.sample_rate_hz, self._live)
         self._tuning = tuning
-
-    def _warn_once(self, line: str) -> None:
-        """Not again at each retune and each gap."""
-        if line not in self._warned:
-            self._warned.add(line)
-            self._warn(line)
 
     def _collect(self, wait: bool) -> list[Record]:
         """Start naming a batch if one is due. Without `wait`, the newest may stay unfinished."""

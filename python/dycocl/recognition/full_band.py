@@ -12,10 +12,11 @@ from numpy.typing import NDArray
 from dycocl.recognition.cyclic_prefix import LONGEST_SPAN, has_cyclic_prefix
 from dycocl.recognition.runtime.cores import core_pool
 from dycocl.spectrum import Baseband, Emission
+from dycocl.spectrum.arrays import finite
 
 PROBE_ID = -1  # apart from the detector's ids
 PERIOD = 1 << 22  # samples from one look to the next
-VERDICT_AT = 1 << 19  # samples into a period; until then another core may work on the look
+VERDICT_AT = 1 << 19  # samples into a period, unless live; until then another core does the look
 PARTS = 4  # of the band, all of which must show the prefix
 WIDE_SHARE = 0.5  # an OFDM emission this wide is the same signal, already reported
 
@@ -26,6 +27,7 @@ class FullBandProbe:
     def __init__(self, sample_rate_hz: float, live: bool) -> None:
         self._sample_rate_hz = sample_rate_hz
         self._live = live
+        self._verdict_at = LONGEST_SPAN if live else VERDICT_AT
         self.reset()
 
     def reset(self) -> None:
@@ -40,7 +42,8 @@ class FullBandProbe:
     def samples_wanted(self) -> int:
         """The most that `process` takes at once: up to the next step of a look."""
         phase = self._position % PERIOD
-        return min(step for step in (LONGEST_SPAN, VERDICT_AT, PERIOD) if step > phase) - phase
+        steps = LONGEST_SPAN, self._verdict_at, PERIOD
+        return min(step for step in steps if step > phase) - phase
 
     def note(self, ofdm: Emission) -> None:
         """Take note of an emission that has been named OFDM."""
@@ -59,7 +62,7 @@ class FullBandProbe:
             self._window[phase : phase + len(samples)] = samples
             if phase + len(samples) == LONGEST_SPAN:
                 self._look()
-        return self._verdict() if phase + len(samples) == VERDICT_AT else []
+        return self._verdict() if phase + len(samples) == self._verdict_at else []
 
     def flush(self) -> list[Emission]:
         """End the stream. What was noted holds until `reset`."""
@@ -69,6 +72,7 @@ class FullBandProbe:
 
     def _look(self) -> None:
         window = self._window[: self._position]
+        window[:] = finite(window)
         self._has_prefix = core_pool().submit(has_cyclic_prefix, window, PARTS)
 
     def _verdict(self) -> list[Emission]:

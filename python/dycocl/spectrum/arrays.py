@@ -9,6 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+_GREATEST_SAMPLE = 1e15  # the square of anything much greater overflows
+
 
 def quantile(values: NDArray[np.floating], share: float) -> float:
     """Of [n] values, at least one; interpolated between the two nearest."""
@@ -40,6 +42,14 @@ def energy_of(samples: NDArray[np.complex64]) -> float:
     """The sum of the squared magnitudes of contiguous samples [n]."""
     parts = samples.view(np.float32)
     return dot(parts, parts)
+
+
+def finite(samples: NDArray[np.complex64]) -> NDArray[np.complex64]:
+    """Contiguous samples [n], with zeros in place of NaN, Inf and what is nearly so."""
+    if energy_of(samples) < _GREATEST_SAMPLE**2:
+        return samples
+    good = (np.abs(samples.real) < _GREATEST_SAMPLE) & (np.abs(samples.imag) < _GREATEST_SAMPLE)
+    return np.where(good, samples, np.complex64(0))
 
 
 def tone(cycles_per_sample: float, count: int) -> NDArray[np.complex64]:

@@ -72,10 +72,8 @@ class Evidence:
         least = max(_LEAST_TURNS, _SIGMAS / ((stop - start) * width / 2) ** 0.5)
         pace = min(one.band.own_width, other.band.own_width) / size
         # The packets of two stations may alternate too, but far more slowly than they are keyed.
-        if (
-            _correlation(*envelopes) < -least
-            and _correlation(*_keying(envelopes, pace)) < -least / 2
-        ):
+        alternate = _correlation(*envelopes) < -least
+        if alternate and _correlation(*_keying(envelopes, pace)) < -least / 2:
             return True
         if stop - start == enough:
             younger.strangers.add(older.id)

@@ -7,12 +7,13 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from dycocl.spectrum.arrays import energy_of
+from dycocl.forking import leave_threads_at_fork
+from dycocl.spectrum.arrays import finite
 from dycocl.spectrum.transform import BLOCK_ROWS, CELL_ROWS, NOISE_BINS, Block, window_gain
 from dycocl.tracing import traced
 
-_DC_SHAPE = torch.tensor([-0.5, 1, -0.5])  # the three bins that a constant falls in
-_GREATEST_SAMPLE = 1e15  # the square of anything much greater overflows
+# The three bins that a constant falls in. From NumPy, it ignores PyTorch's default device.
+_DC_SHAPE = torch.from_numpy(np.array([-0.5, 1, -0.5], np.float32))
 
 
 class Transformer:
@@ -27,7 +28,7 @@ class Transformer:
         self._window = torch.from_numpy(weights.astype(np.float32))
         self._transform_inner_block = traced(
             lambda parts: self._transform(parts, BLOCK_ROWS, is_first=False, is_last=False),
-            torch.zeros((BLOCK_ROWS + 1) * size),
+            torch.from_numpy(np.zeros((BLOCK_ROWS + 1) * size, np.float32)),
         )
 
     def block(self, samples: NDArray[np.complex64], first_cell: int, is_last: bool) -> Block:
@@ -37,7 +38,7 @@ class Transformer:
         sample_count = (first_cell * CELL_ROWS - 1) * hop + len(samples) - (0 if is_last else hop)
         if is_last:
             samples = np.pad(samples, (0, -len(samples) % hop + hop))
-        parts = torch.from_numpy(_finite(samples).view(np.float32))
+        parts = torch.from_numpy(finite(samples).view(np.float32))
         if first_cell and not is_last:
             rows, power, dc = self._transform_inner_block(parts)
         else:
@@ -77,10 +78,4 @@ class Transformer:
 
 
 transformer_for = cache(Transformer)
-
-
-def _finite(samples: NDArray[np.complex64]) -> NDArray[np.complex64]:
-    if energy_of(samples) < _GREATEST_SAMPLE**2:
-        return samples
-    good = (np.abs(samples.real) < _GREATEST_SAMPLE) & (np.abs(samples.imag) < _GREATEST_SAMPLE)
-    return np.where(good, samples, np.complex64(0))
+leave_threads_at_fork()

@@ -9,7 +9,11 @@ from functools import cache
 
 import torch
 
+from dycocl.forking import leave_threads_at_fork
+
 MOST_CORES = 4  # beyond this, Python's lock is the limit
+
+_starting = threading.Lock()
 
 
 def core_count() -> int:
@@ -17,9 +21,14 @@ def core_count() -> int:
     return min(torch.get_num_threads(), MOST_CORES)
 
 
-@cache
 def core_pool() -> ThreadPoolExecutor:
     """Shared by every engine, so that several blocks do not crowd the cores."""
+    with _starting:
+        return _pool()
+
+
+@cache
+def _pool() -> ThreadPoolExecutor:
     count, callers_setting = core_count(), torch.get_num_threads()
     all_started = threading.Barrier(count)
 
@@ -32,3 +41,6 @@ def core_pool() -> ThreadPoolExecutor:
     list(pool.map(keep_to_one_core, range(count)))
     torch.set_num_threads(callers_setting)  # the last call also sets the default for new threads
     return pool
+
+
+leave_threads_at_fork(_pool.cache_clear)

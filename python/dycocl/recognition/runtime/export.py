@@ -6,7 +6,6 @@ TorchScript replays the signal processing, and ONNX Runtime runs the layers.
 import io
 import os
 import threading
-import warnings
 from collections import deque
 from copy import deepcopy
 from functools import cache
@@ -19,7 +18,7 @@ from torch import Tensor
 from dycocl.recognition.runtime.folding import fold_for_cpu
 from dycocl.recognition.runtime.inference import Frames, Inference, Rows
 from dycocl.recognition.runtime.preparation import Preparation
-from dycocl.tracing import Step, traced
+from dycocl.tracing import Step, traced, tracing
 
 # Its official builds report usage to their maker, unless this is set before they load.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
@@ -31,16 +30,12 @@ BATCH_AXIS = "frames"
 OPSET = 20  # the first with GELU
 ERRORS_ONLY = 3
 
-_exporting = threading.Lock()  # the exporter keeps global state
 _latest: deque[tuple[object, "ExportedPass"]] = deque(maxlen=4)
 
 
 def exported(inference: Inference) -> "ExportedPass":
     """Blocks with the same weights, whatever they were taught, share one export."""
-    with _exporting, warnings.catch_warnings():
-        warnings.simplefilter(
-            "ignore"
-        )  # the exporter is deprecated, and warns of sizes that it fixes
+    with tracing():
         if inference.identity not in dict(_latest):
             _latest.append((inference.identity, ExportedPass(inference)))
         return dict(_latest)[inference.identity]

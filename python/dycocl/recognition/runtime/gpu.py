@@ -1,5 +1,6 @@
 """Inference on a GPU: the model stays there, and each pass is one replay of a CUDA graph."""
 
+import gc
 import threading
 from itertools import cycle
 from typing import Any
@@ -27,6 +28,7 @@ class GpuRunner:
         self._device = device
         self._inference = inference.to(device)  # the graphs only point at its weights
         with _using_gpu, torch.cuda.device(device), torch.inference_mode():
+            gc.collect()  # now, since freeing a dead engine's graphs would spoil a recording too
             self._lanes = [_Lane(inference, self._pass_frames, device) for _ in range(LANES)]
 
     def __call__(self, frames: Frames, outputs: list[Rows]) -> None:
