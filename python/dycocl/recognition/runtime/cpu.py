@@ -6,7 +6,6 @@ from dycocl.recognition.runtime.inference import Frames, Inference, Rows
 
 PASS_SAMPLES = 1 << 17  # enough to hide the cost of each call, and few enough to stay in cache
 LEAST_SHARED_SAMPLES = 1 << 14  # fewer are not worth a second pass
-MOST_UNSHARED_SAMPLES = 1 << 10  # so few are not worth waking another thread
 
 
 class CpuRunner:
@@ -27,7 +26,5 @@ class CpuRunner:
             for output, result in zip(outputs, results, strict=True):
                 output[rows] = result
 
-        if 0 < frames.size <= MOST_UNSHARED_SAMPLES:
-            fill(0)
-        else:
-            list(self._pool.map(fill, range(0, len(frames), size)))
+        # Even one frame: on the caller's thread, PyTorch would leave every other core spinning.
+        list(self._pool.map(fill, range(0, len(frames), size)))
