@@ -69,7 +69,8 @@ class Evidence:
         envelopes = np.abs(
             [replace(each, size=size).samples(self._spectrogram, start, stop) for each in channels]
         )
-        least = max(_LEAST_TURNS, _SIGMAS / ((stop - start) * width / 2) ** 0.5)
+        values = (stop - start) * width / 2
+        least = max(_LEAST_TURNS, _SIGMAS / values**0.5)
         pace = min(one.band.own_width, other.band.own_width) / size
         # The packets of two stations may alternate too, but far more slowly than they are keyed.
         alternate = _correlation(*envelopes) < -least

@@ -12,8 +12,8 @@ from dycocl.spectrum.arrays import finite
 from dycocl.spectrum.transform import BLOCK_ROWS, CELL_ROWS, NOISE_BINS, Block, window_gain
 from dycocl.tracing import traced
 
-# The three bins that a constant falls in. From NumPy, it ignores PyTorch's default device.
-_DC_SHAPE = torch.from_numpy(np.array([-0.5, 1, -0.5], np.float32))
+# The three bins that a constant falls in.
+_DC_SHAPE = torch.tensor([-0.5, 1, -0.5], dtype=torch.float32, device="cpu")
 
 
 class Transformer:
@@ -28,7 +28,7 @@ class Transformer:
         self._window = torch.from_numpy(weights.astype(np.float32))
         self._transform_inner_block = traced(
             lambda parts: self._transform(parts, BLOCK_ROWS, is_first=False, is_last=False),
-            torch.from_numpy(np.zeros((BLOCK_ROWS + 1) * size, np.float32)),
+            self._window.new_zeros((BLOCK_ROWS + 1) * size),
         )
 
     def block(self, samples: NDArray[np.complex64], first_cell: int, is_last: bool) -> Block:
